@@ -1,0 +1,41 @@
+"""The errors that users can mend. Each message names the cause and the remedy."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+
+class RwmaError(ValueError):
+    """A mistake in the input or the options. The command line shows it without a traceback."""
+
+
+class DataError(RwmaError):
+    """Prices or signals that cannot be read, or cannot be trusted."""
+
+
+class StrategyError(RwmaError):
+    """A strategy that cannot be loaded or run."""
+
+
+class LookAheadError(StrategyError):
+    """A strategy whose vote on a day depends on later bars."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """The message for a name that is not among `known`, with the nearest one that is."""
+    by_folded = {choice.casefold(): choice for choice in known}
+    nearest = difflib.get_close_matches(str(name).casefold()[:200], by_folded, n=1, cutoff=0.5)
+    if nearest:
+        return f"Unknown {kind} {name!r}. Did you mean {by_folded[nearest[0]]!r}?"
+    if not by_folded:
+        return f"Unknown {kind} {name!r}. There are none."
+    return f"Unknown {kind} {name!r}. Choose from: {some(list(by_folded.values()), 12)}."
+
+
+def some(items: Sequence[object], most: int = 3) -> str:
+    """The first few items as a phrase, with a count of the rest."""
+    shown = ", ".join(str(item) for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,81 @@
+"""How numba kernels are compiled, and how their callers spread them over threads."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def kernel(function: Function) -> Function:
+    """Compile with exact arithmetic, so that a value does not depend on its place in an array."""
+    return _compile(function, fastmath=False)
+
+
+def summing_kernel(function: Function) -> Function:
+    """Compile with leave to reorder sums, which lets them use vector instructions. No NaN or infinity."""
+    return _compile(function, fastmath={"reassoc", "contract", "nsz", "nnan", "ninf"})
+
+
+def _compile(function: Function, fastmath: bool | set[str]) -> Function:
+    options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath, "no_cfunc_wrapper": True}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # nowhere to write a cache: a read-only install with a read-only home
+        return numba.njit(**options)(function)
+
+
+class _FirstCompile(event.Listener):
+    announced = False
+
+    def on_start(self, _: object) -> None:
+        if not self.announced:
+            self.announced = True
+            logging.getLogger(__name__).info(
+                "Compiling the numeric kernels. That makes a first run slow; later runs reuse them."
+            )
+
+    def on_end(self, _: object) -> None:
+        """Nothing to say."""
+
+
+event.register("numba:compile", _FirstCompile())
+
+
+@contextmanager
+def using_threads(count: int | None) -> Iterator[None]:
+    """Limit `in_threads` to `count` threads; None means one per core."""
+    token = _threads.set(count)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def thread_count() -> int:
+    return _threads.get() or os.cpu_count() or 1
+
+
+def in_threads(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    """`function` of each item, in order. Callers cut work by its size alone, so results never vary."""
+    work = list(items)
+    workers = min(thread_count(), len(work))
+    if workers <= 1:
+        return [function(item) for item in work]
+    with ThreadPoolExecutor(workers) as pool:
+        return list(pool.map(function, work))
+
+
+def blocks(total: int, size: int) -> list[slice]:
+    return [slice(first, min(first + size, total)) for first in range(0, total, size)]

@@ -1,0 +1,88 @@
+"""Writing files safely: whole or not at all, never over an input, and with users' text kept as text."""
+
+import csv
+import io
+import json
+import math
+import os
+import re
+import tempfile
+import uuid
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from rwma_backtest.errors import RwmaError
+
+
+def check_writable(folder: Path) -> None:
+    """Fail now, before any work is done, if files cannot be made in `folder`."""
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise RwmaError(f"Cannot write in {folder}: {error.strerror}. Choose another folder.") from error
+
+
+def check_not_input(path: Path, inputs: Iterable[Path]) -> None:
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise RwmaError(f"{path} is an input of this run and will not be overwritten. Choose another name.")
+
+
+def write_file(path: Path, content: str | bytes, inputs: Iterable[Path] = ()) -> Path:
+    """Replace `path` in one step, so that no reader and no crash ever sees half a file."""
+    check_not_input(path, inputs)
+    partial = path.parent / f".{uuid.uuid4().hex}.partial"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as stream:
+                stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise RwmaError(f"Cannot write {path}: {error.strerror}.") from error
+    return path
+
+
+def file_stem(name: str) -> str:
+    """`name` as a harmless part of a file name."""
+    return re.sub(r"[\W_]+", "-", name).strip("-")[:40] or "prices"
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters that would steer a terminal or break a picture."""
+    return re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "?", text)
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
+    """A CSV table in which a spreadsheet will run no cell as a formula."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, str):
+            return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
+        return None if value != value else value
+
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(map(cell, header))
+    writer.writerows(map(cell, row) for row in rows)
+    return stream.getvalue()
+
+
+def plain(value: Any) -> Any:
+    """`value` in the types of strict JSON: NumPy scalars unwrapped, None for NaN and infinity."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def json_text(value: Any) -> str:
+    return json.dumps(plain(value), indent=2, allow_nan=False)

@@ -1,0 +1,28 @@
+"""Progress bars for long loops. They show only when the command line asks, and only on a terminal."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+wanted: ContextVar[bool] = ContextVar("progress_wanted", default=False)
+
+
+def track(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
+    """Yield `items` under a bar on standard error. A loop inside another gets none of its own."""
+    if not (wanted.get() and sys.stderr.isatty()):
+        yield from items
+        return
+
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    wanted.set(False)
+    try:
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            yield from bar.track(items, total=total, description=escape(label))
+    finally:
+        wanted.set(True)
