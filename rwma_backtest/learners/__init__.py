@@ -1,0 +1,1 @@
+"""Rules for learning from experts, a file each, with their bounds. Arrays only, no prices."""

@@ -1,0 +1,1 @@
+"""From calls to money: fills, draws, the ledger and the wealth mixture."""

@@ -1,0 +1,74 @@
+"""The window's prices as the ledger sees them: each close, and where each trade would be filled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+FLAT = 1e-6  # a move under this share of the price is no move
+STALE_BARS = 20
+
+AT_OPEN, AT_NEXT_CLOSE, AT_SIGNAL_CLOSE = 0, 1, 2
+FILL_NAMES = ("next open", "next close", "signal close")
+
+
+@dataclass(frozen=True)
+class Market:
+    """One row per bar. `fill[t]` is the price for a decision taken after close t - 1."""
+
+    dates: np.ndarray  # datetime64[D]
+    close: np.ndarray
+    fill: np.ndarray
+    fill_kind: np.ndarray
+
+    def __getitem__(self, rows: slice) -> "Market":
+        return Market(self.dates[rows], self.close[rows], self.fill[rows], self.fill_kind[rows])
+
+    @property
+    def outcomes(self) -> np.ndarray:
+        return outcomes_of(self.close)
+
+    @property
+    def years_held(self) -> np.ndarray:
+        """The calendar time from the previous close, for the fee on shorts."""
+        return np.diff(self.dates, prepend=self.dates[0]).astype(float) / 365
+
+
+def outcomes_of(close: np.ndarray) -> np.ndarray:
+    """The sign of each day's move to the next close; 0 where flat, and on the last day."""
+    move = np.diff(close, append=close[-1:])
+    return (np.sign(move) * (np.abs(move) >= FLAT * np.abs(close))).astype(np.int8)
+
+
+def make_market(dates: np.ndarray, close: np.ndarray, opens: np.ndarray | None, fill: str) -> Market:
+    """Apply a fill rule to the whole history. A row depends on no later one."""
+    previous = np.concatenate([close[:1], close[:-1]])
+    opens = np.full(len(close), np.nan) if opens is None else opens
+    kind = np.where(np.isnan(opens), AT_NEXT_CLOSE, AT_OPEN)
+    if fill == "close":
+        kind[:] = AT_SIGNAL_CLOSE
+    elif fill == "auto":
+        never_shuts = _traded_every_day(dates)
+        # Old data that knows only closes repeats each as its own day's open, which fills a day late anyway.
+        repeated = (opens == close) & _mostly(opens == close)
+        kind[(stale_opens(opens, close) | repeated) & ~never_shuts] = AT_NEXT_CLOSE
+        kind[np.isnan(opens) & never_shuts] = AT_SIGNAL_CLOSE
+    return Market(dates, close.copy(), np.choose(kind, [opens, close, previous]), kind)
+
+
+def stale_opens(opens: np.ndarray, close: np.ndarray) -> np.ndarray:
+    """Where the open copied the previous close on most of the last 20 bars."""
+    copied = np.abs(opens[1:] - close[:-1]) < FLAT * np.abs(close[:-1])
+    return np.concatenate([[False], _mostly(copied)])
+
+
+def _mostly(flags: np.ndarray) -> np.ndarray:
+    counts = np.cumsum(flags)
+    counts[STALE_BARS:] -= counts[:-STALE_BARS].copy()
+    return 2 * counts > np.minimum(np.arange(1, len(flags) + 1), STALE_BARS)
+
+
+def _traded_every_day(dates: np.ndarray) -> np.ndarray:
+    steps = STALE_BARS - 1
+    unbroken = np.zeros(len(dates), bool)
+    unbroken[steps:] = dates[steps:] - dates[:-steps] == np.timedelta64(steps, "D")
+    return unbroken
