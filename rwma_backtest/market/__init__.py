@@ -1,0 +1,1 @@
+"""Files, Yahoo and its cache, all through one validation, into prices."""

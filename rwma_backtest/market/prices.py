@@ -1,0 +1,78 @@
+"""Clean prices, with where they came from and how they were read."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rwma_backtest.errors import DataError
+
+ORIGIN = "rwma"  # the key in DataFrame.attrs that carries a frame's origin into its backtest
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: str | None = None  # as the user typed it; None for a frame made in Python
+    symbol: str = "prices"
+    named_in_file: bool = False
+    path: Path | None = None
+    warnings: tuple[str, ...] = ()
+    reading: dict[str, str] = field(default_factory=dict)  # what `rwma inspect` shows
+    session: tuple[str, int] | None = None  # the market's time zone, and its close in seconds after midnight
+    outdated: bool = False  # a download failed, so this is an older copy
+
+
+@dataclass(frozen=True)
+class Prices:
+    """One row per trading day, oldest first. Closes are never missing; other columns may have holes."""
+
+    dates: np.ndarray  # datetime64[D]
+    columns: dict[str, np.ndarray]  # close, and open, high, low and volume where known
+    origin: Origin
+
+    def __len__(self) -> int:
+        return len(self.dates)
+
+    def __getitem__(self, rows: slice) -> "Prices":
+        return Prices(self.dates[rows], {name: values[rows] for name, values in self.columns.items()}, self.origin)
+
+    @property
+    def close(self) -> np.ndarray:
+        return self.columns["close"]
+
+    def until(self, end: date | None) -> "Prices":
+        kept = self if end is None else self[: np.searchsorted(self.dates, np.datetime64(end), side="right")]
+        if not len(kept):
+            raise DataError(f"The window is empty: the prices begin on {self.dates[0]}, after the end {end}.")
+        return kept
+
+    def noting(self, *warnings: str, **origin: object) -> "Prices":
+        noted = replace(self.origin, warnings=(*self.origin.warnings, *warnings), **origin)  # type: ignore[arg-type]
+        return replace(self, origin=noted)
+
+    def digest(self) -> str:
+        """A hash of the numbers, the same however the file spelled them."""
+        digest = hashlib.sha256(self.dates.astype("<i8").tobytes())
+        for name, values in self.columns.items():
+            digest.update(name.encode() + values.astype("<f8").tobytes())
+        return digest.hexdigest()[:16]
+
+    def frame(self) -> pd.DataFrame:
+        frame = pd.DataFrame(self.columns, index=date_index(self.dates))
+        origin = self.origin
+        frame.attrs[ORIGIN] = {
+            "source": origin.source,
+            "symbol": origin.symbol,
+            "named_in_file": origin.named_in_file,
+            "path": origin.path and str(origin.path),
+            "warnings": list(origin.warnings),
+            "digest": self.digest(),
+        }
+        return frame
+
+
+def date_index(dates: np.ndarray) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(dates.astype("datetime64[us]"), name="date")

@@ -1,0 +1,114 @@
+"""What a user means by a source: a sample, a file, a folder or a Yahoo ticker."""
+
+import difflib
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rwma_backtest.errors import DataError, some, unknown
+from rwma_backtest.market.cache import yahoo_prices
+from rwma_backtest.market.files import SUFFIXES, read_bytes, unpack
+from rwma_backtest.market.prices import Origin, Prices
+from rwma_backtest.market.reader import Loaded, naming, read_prices
+from rwma_backtest.settings import Settings, as_path
+
+SAMPLES = ("sample:sp500", "sample:nasdaq")
+NO_DIVIDENDS = (
+    "This sample is a price index, so dividends are missing: long positions earn less than they would, "
+    "and shorts more."
+)
+_TICKER = re.compile(
+    r"\^?[A-Z0-9][A-Z0-9&-]{0,19}(\.(?!GZ|PQ|PY)[A-Z]{1,2}|\.(NYB|NYM|CBT|CME|CMX|TWO|SAU))?(=[XF])?", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    label: str  # as the user typed it
+    path: Path | None = None  # None for a ticker
+    data: bytes | None = None  # the file's bytes, for a worker that cannot see our disk
+
+    @property
+    def symbol(self) -> str:
+        """The name to go by unless the file gives its own."""
+        if self.path is None or self.label in SAMPLES:
+            return self.label
+        return Path(re.sub(r"\.gz$", "", self.path.name, flags=re.IGNORECASE)).stem
+
+    def with_data(self) -> "Source":
+        assert self.path is not None
+        with naming(self.label):
+            return replace(self, data=read_bytes(self.path))
+
+
+def is_ticker(text: str) -> bool:
+    return bool(_TICKER.fullmatch(text))
+
+
+def find_sources(source: str | os.PathLike[str]) -> list[Source]:
+    """One source, or one per price file of a folder. What looks like a path never goes to Yahoo."""
+    text = os.fspath(source)
+    if text.lower().startswith("sample:"):
+        if text.lower() not in SAMPLES:
+            raise DataError(unknown("sample", text, SAMPLES))
+        return [Source(text.lower(), _sample_path(text.lower().removeprefix("sample:")))]
+    path = as_path("source", text)
+    if text and os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name
+        files = [file for file in sorted(path.iterdir()) if file.suffix.lower() in SUFFIXES]
+        files = [file for file in files if file.is_file() and not file.name.startswith((".", "~$"))]
+        if not files:
+            raise DataError(f"The folder {text} holds no price files (.csv, .txt, .csv.gz, .xlsx, .parquet).")
+        return [Source(str(file), file) for file in files]
+    if text and os.path.exists(path):  # noqa: PTH110
+        return [Source(text, path)]
+    siblings = os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []  # noqa: PTH208
+    forgot_suffix = text != text.upper() and any(Path(name).stem == text for name in siblings)
+    if isinstance(source, str) and is_ticker(text) and not forgot_suffix:
+        return [Source(text.upper())]
+    nearest = difflib.get_close_matches(path.name[:200], siblings, n=1)
+    hint = f"Did you mean {path.with_name(nearest[0])}?" if nearest else "Check the path."
+    raise DataError(f"The file {text} does not exist. {hint}")
+
+
+def _sample_path(name: str) -> Path:
+    """A wheel carries the samples inside the package; a checkout keeps them beside it."""
+    package = Path(__file__).parents[1]
+    return (package if (package / "data").is_dir() else package.parent) / "data" / f"{name}.csv.gz"
+
+
+def load(source: Source, settings: Settings) -> Loaded:
+    """Every symbol in a source, or just `settings.symbol`."""
+    if source.path is None:
+        return {source.label: yahoo_prices(source.label, settings)}
+    origin = Origin(source.label, source.symbol, path=source.path.absolute())
+    if source.label in SAMPLES:  # options for reading the user's own files do not apply
+        origin, settings = replace(origin, warnings=(NO_DIVIDENDS,)), Settings()
+    with naming(source.label):
+        data = read_bytes(source.path) if source.data is None else source.data
+        return pick(read_prices(unpack(source.path.name, data), origin, settings), settings.symbol)
+
+
+def pick(loaded: Loaded, symbol: str | None) -> Loaded:
+    if symbol is None:
+        return loaded
+    matches = [symbol] if symbol in loaded else [name for name in loaded if name.casefold() == symbol.casefold()]
+    if not matches:
+        raise DataError(unknown("symbol", symbol, loaded))
+    return {matches[0]: loaded[matches[0]]}
+
+
+def only(loaded: Loaded) -> Prices:
+    if len(loaded) > 1:
+        raise DataError(f"There are several symbols here: {some(list(loaded), 8)}. Pick one with --symbol (symbol=).")
+    (prices,) = loaded.values()
+    if isinstance(prices, DataError):
+        raise prices
+    return prices
+
+
+def load_one(source: str | os.PathLike[str], settings: Settings) -> Prices:
+    found = find_sources(source)
+    if len(found) > 1:
+        raise DataError(f"{source} is a folder of {len(found)} files. Name one of them.")
+    return only(load(found[0], settings))
