@@ -1,0 +1,45 @@
+"""Bets that a stretched price comes back. Most abstain in between."""
+
+import numpy as np
+
+from rwma_backtest.experts.bars import Bars
+from rwma_backtest.experts.builtin.shapes import fade, has_range, only, outside
+from rwma_backtest.experts.strategy import strategy
+
+
+@strategy(grid=[{"days": 2, "low": 10, "high": 90}, {"days": 7, "low": 30, "high": 70}, {"days": 14, "low": 30, "high": 70}])
+def rsi_reversion(bars: Bars, days: int = 14, low: float = 30, high: float = 70) -> np.ndarray:
+    """Up while RSI is below `low`, down while it is above `high`."""
+    return fade(bars.ta.rsi(days), low, high)
+
+
+@strategy(grid=[{"days": 10, "width": 1.5}, {"days": 20, "width": 2}, {"days": 50, "width": 2.5}])
+def bollinger_reversion(bars: Bars, days: int = 20, width: float = 2) -> np.ndarray:
+    """Up below the lower Bollinger band, down above the upper one."""
+    upper, _, lower = bars.ta.bbands(days, width, width)
+    return -outside(bars.ta.close, lower, upper)
+
+
+@strategy(grid={"days": [5, 14]})
+def stochastic(bars: Bars, days: int = 14, smooth: int = 3, low: float = 20, high: float = 80) -> np.ndarray:
+    """Up while the slow %K is below `low`, down while it is above `high`."""
+    slow_k, _ = bars.ta.stoch(days, smooth)
+    return only(fade(slow_k, low, high), has_range(bars, days))
+
+
+@strategy(grid={"days": [14, 28]})
+def williams_r(bars: Bars, days: int = 14, low: float = -80, high: float = -20) -> np.ndarray:
+    """Up while Williams %R is below `low`, down while it is above `high`."""
+    return only(fade(bars.ta.willr(days), low, high), has_range(bars, days))
+
+
+@strategy(grid={"days": [20, 50]})
+def cci(bars: Bars, days: int = 20, level: float = 100) -> np.ndarray:
+    """Up while the commodity channel index is below -`level`, down while above `level`."""
+    return fade(bars.ta.cci(days), -level, level)
+
+
+@strategy(grid={"days": [1, 2, 5]})
+def reversal(bars: Bars, days: int = 1) -> np.ndarray:
+    """Against the move of the last `days` bars."""
+    return -bars.ta.mom(days)

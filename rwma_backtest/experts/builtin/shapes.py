@@ -1,0 +1,37 @@
+"""Common ways to turn an indicator into a vote. All keep the NaN of the warm-up."""
+
+import numpy as np
+
+from rwma_backtest.errors import RwmaError
+from rwma_backtest.experts.bars import Bars
+
+
+def yesterday(values: np.ndarray) -> np.ndarray:
+    return np.concatenate([[np.nan], values[:-1]])
+
+
+def outside(values: np.ndarray, low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
+    """Positive above the band, negative below it, and 0 within."""
+    return np.maximum(values - high, 0) + np.minimum(values - low, 0)
+
+
+def fade(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Up below `low` and down above `high`."""
+    if low > high:
+        raise RwmaError(f"low ({low:g}) must not be above high ({high:g}).")
+    return -outside(values, low, high)
+
+
+def held(votes: np.ndarray) -> np.ndarray:
+    """Keep the last vote until the opposite one."""
+    return votes[np.maximum.accumulate(np.where(votes != 0, np.arange(len(votes)), 0))]
+
+
+def only(votes: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """Abstain unless `where` holds."""
+    return votes * where
+
+
+def has_range(bars: Bars, days: int) -> np.ndarray:
+    """Where prices have moved at all. Otherwise TA-Lib's oscillators give 0, which reads as an extreme."""
+    return bars.ta.max(max(days, 2), of="high") > bars.ta.min(max(days, 2), of="low")

@@ -1,0 +1,63 @@
+"""Trend followers."""
+
+import numpy as np
+
+from rwma_backtest.experts.bars import Bars
+from rwma_backtest.experts.builtin.shapes import only
+from rwma_backtest.experts.strategy import strategy
+
+
+@strategy(grid=[{"fast": 5, "slow": 20}, {"fast": 10, "slow": 50}, {"fast": 20, "slow": 100}, {"fast": 50, "slow": 200}])
+def sma_cross(bars: Bars, fast: int = 50, slow: int = 200) -> np.ndarray:
+    """Up while the fast simple average is above the slow one."""
+    return bars.ta.sma(fast) - bars.ta.sma(slow)
+
+
+@strategy(grid=[{"fast": 5, "slow": 13}, {"fast": 12, "slow": 26}, {"fast": 20, "slow": 50}, {"fast": 50, "slow": 200}])
+def ema_cross(bars: Bars, fast: int = 12, slow: int = 26) -> np.ndarray:
+    """Up while the fast exponential average is above the slow one."""
+    return bars.ta.ema(fast) - bars.ta.ema(slow)
+
+
+@strategy(grid={"days": [10, 20, 50, 100, 200]})
+def price_vs_sma(bars: Bars, days: int = 200) -> np.ndarray:
+    """Up while the close is above its simple average."""
+    return bars.ta.close - bars.ta.sma(days)
+
+
+@strategy(grid=[{"fast": 12, "slow": 26, "signal": 9}, {"fast": 5, "slow": 35, "signal": 5}, {"fast": 19, "slow": 39, "signal": 9}])
+def macd(bars: Bars, fast: int = 12, slow: int = 26, signal: int = 9) -> np.ndarray:
+    """Up while MACD is above its signal line."""
+    _, _, histogram = bars.ta.macd(fast, slow, signal)
+    return histogram
+
+
+@strategy(grid={"strength": [0, 25]})
+def adx_dmi(bars: Bars, days: int = 14, strength: float = 25) -> np.ndarray:
+    """With the stronger directional index, while ADX is at least `strength`."""
+    adx = bars.ta.adx(days)
+    return only((bars.ta.plus_di(days) - bars.ta.minus_di(days)) * adx, adx >= strength)
+
+
+@strategy(grid={"days": [14, 25]})
+def aroon(bars: Bars, days: int = 25) -> np.ndarray:
+    """Up while the last high is more recent than the last low."""
+    return bars.ta.aroonosc(days)
+
+
+@strategy
+def parabolic_sar(bars: Bars, step: float = 0.02, maximum: float = 0.2) -> np.ndarray:
+    """Up while the close is above the parabolic stop."""
+    return bars.ta.close - bars.ta.sar(step, maximum)
+
+
+@strategy(grid={"days": [15, 30]})
+def trix(bars: Bars, days: int = 15) -> np.ndarray:
+    """Up while the triple-smoothed average rises."""
+    return bars.ta.trix(days)
+
+
+@strategy(grid={"days": [20, 60]})
+def regression_slope(bars: Bars, days: int = 20) -> np.ndarray:
+    """Up while the line fitted to recent closes rises."""
+    return bars.ta.linearreg_slope(days)

@@ -1,0 +1,49 @@
+"""The thorough check of a strategy, for `rwma check` and users' own tests."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rwma_backtest import progress
+from rwma_backtest.errors import StrategyError
+from rwma_backtest.experts.bars import Bars
+from rwma_backtest.experts.lookahead import check_cuts, check_repeats, choose_cuts
+from rwma_backtest.experts.strategy import Expert
+from rwma_backtest.experts.voting import collect_votes, place
+from rwma_backtest.market.prices import Prices
+
+TRAINED_CUTS = 30
+REFITS = 4
+
+
+def check_expert(expert: Expert, prices: Prices) -> int:
+    """Raise `StrategyError` at the first rule that `expert` breaks. Returns how many cuts were tried."""
+    bars = Bars(prices)
+    before = {name: getattr(bars.ta, name).copy() for name in prices.columns}
+    ballots = collect_votes([expert], bars)
+    votes = ballots.votes[:, 0]
+    for name, values in before.items():
+        if not np.array_equal(values, getattr(bars.ta, name)):
+            raise StrategyError(f"The strategy {expert.name}{place(expert.strategy)} changes bars.ta.{name}. Work on a copy.")
+    check_repeats(expert, prices, votes, _votes(expert, prices))
+
+    flat = replace(prices, columns={name: np.full(len(prices), 100.0) for name in prices.columns})
+    awkward = {"flat prices": flat} | {f"a short series of {size}": prices[:size] for size in (1, 2, 5, 30)}
+    for description, series in awkward.items():
+        try:
+            _votes(expert, series)
+        except StrategyError as error:
+            raise StrategyError(f"{error} (on {description}; return NaN until there are enough bars)") from error
+
+    cuts = list(range(len(prices) - 1))
+    refit = dict(zip(expert.strategy.defaults, expert.arguments, strict=True)).get("refit")
+    if isinstance(refit, int):  # a trained model is too slow for every cut; its leaks show where it is refitted
+        refits = range(int(ballots.ready[0]), len(prices), max(refit, 1))[:REFITS]
+        around = {day + step for day in refits for step in (-1, 0, 1)}
+        cuts = sorted(around.union(choose_cuts(votes, prices.close, TRAINED_CUTS)).intersection(cuts))
+    check_cuts(expert, prices, progress.track(cuts, expert.name, len(cuts)))
+    return len(cuts)
+
+
+def _votes(expert: Expert, prices: Prices) -> np.ndarray:
+    return collect_votes([expert], Bars(prices)).votes[:, 0]

@@ -1,0 +1,123 @@
+"""From specs, plugins and signal files to the pool of experts."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rwma_backtest.errors import RwmaError, StrategyError, some, unknown
+from rwma_backtest.experts.builtin import DEFAULT, ENSEMBLES, OTHERS
+from rwma_backtest.experts.plugins import installed_strategies, load_plugins
+from rwma_backtest.experts.signals import signal_strategies
+from rwma_backtest.experts.strategy import Expert, Strategy, strategy
+from rwma_backtest.limits import MAX_EXPERTS
+from rwma_backtest.settings import Settings
+from rwma_backtest.specs import parse_spec
+
+GROUPS = ("default", "ensembles")
+
+
+@dataclass(frozen=True)
+class Pool:
+    experts: list[Expert]
+    optional: frozenset[str]  # in the pool by default alone, so they may leave it for want of a column
+    plugins: list[Strategy]  # loaded from files, whether or not they were named
+    signals: list[Strategy]
+    code: dict[str, Path]  # the plugins' files
+    warnings: list[str]
+
+    def code_digest(self) -> str:
+        contents = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in self.code.values())
+        return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
+
+
+def make_pool(settings: Settings) -> Pool:
+    plugins, code = load_plugins(settings.plugins)
+    signals = [each for path in dict.fromkeys(settings.signals) for each in signal_strategies(path, settings)]
+    wanted = [each if isinstance(each, str | Strategy) else strategy(each) for each in settings.strategies]
+    objects = [each for each in wanted if isinstance(each, Strategy)]
+    known = catalog([*DEFAULT, *OTHERS, *ENSEMBLES, *plugins, *signals, *objects])
+    plugins = [known[name] for name in dict.fromkeys(each.name for each in plugins)]
+
+    experts: dict[str, Expert] = {}
+    required: set[str] = set()
+    for item in wanted:
+        if item == "default":
+            added = [expert for each in [*DEFAULT, *plugins] for expert in each.experts()]
+        else:
+            added = item.experts() if isinstance(item, Strategy) else _named(item, known)
+            if "default" in wanted:
+                required.update(expert.name for expert in added)
+        experts.update({expert[0]: expert for expert in added})
+        if len(experts) > MAX_EXPERTS:
+            raise RwmaError(f"The pool passes the limit of {MAX_EXPERTS:,} experts. Narrow the grids.")
+    optional = frozenset(experts.keys() - required if "default" in wanted else ())
+    if not any(each.name in experts for each in signals):
+        experts.update({each.name: each.experts()[0] for each in signals})
+    if not experts:
+        raise RwmaError("The pool is empty. Name at least one strategy.")
+
+    present = {expert.strategy.name for expert in experts.values()} if plugins else set()
+    named_files = {path.resolve() for path in settings.plugins if path.is_file()}
+    unused = [each.name for each in plugins if each.name not in present and Path(each.file) in named_files]
+    warnings = [f"Loaded but not in the pool: {some(unused, 8)}. Add each with -s."] if unused else []
+    return Pool(list(experts.values()), optional, plugins, signals, code, warnings)
+
+
+def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:
+    """Strategies by name. The same one may come twice, as when one plugin imports another."""
+    known: dict[str, Strategy] = {}
+    for each in strategies:
+        first = known.setdefault(each.name, each)
+        if each.name in GROUPS:
+            raise StrategyError(f"The name {each.name} in {each.file} is reserved. Rename the strategy.")
+        if first.file != each.file or _code(first) != _code(each):
+            places = ["the built-in strategies" if one in (*DEFAULT, *OTHERS, *ENSEMBLES) else one.file for one in (first, each)]
+            raise StrategyError(f"The name {each.name} is used twice, in {places[0]} and in {places[1]}. Rename one.")
+    return known
+
+
+def _code(each: Strategy) -> object:
+    """Closures made by one factory share their code, but are different strategies."""
+    function: Any = each.function
+    return function if getattr(function, "__closure__", True) else function.__code__
+
+
+def _named(text: str, known: dict[str, Strategy]) -> list[Expert]:
+    if text == "ensembles":
+        return [expert for each in ENSEMBLES for expert in each.experts()]
+    if text in known:  # a column of signals may have any name
+        return known[text].experts()
+    spec = parse_spec(text)
+    if spec.name in GROUPS:
+        raise RwmaError(f"{spec.name} is a group and takes no parameters. Name one strategy to set them.")
+    if spec.name not in known:
+        # Installed packages are imported only now, so that installing one changes no other run.
+        installed, broken = installed_strategies()
+        known = catalog([each for each in installed if each.name == spec.name]) | known
+        if spec.name not in known:
+            names = [*known, *GROUPS, *(each.name for each in installed)]
+            raise RwmaError(" ".join([unknown("strategy", spec.name, names), *broken, "See: rwma strategies"]))
+    return known[spec.name].experts(spec.values)
+
+
+def prior_weights(experts: list[Expert], prior: Any) -> Any:
+    """Relative starting weights; None for equal ones."""
+    if prior == "equal":
+        return None
+    if prior == "family":
+        sizes = Counter(expert.strategy.name for expert in experts)
+        return np.array([1 / sizes[expert.strategy.name] for expert in experts])
+    if not isinstance(prior, dict):
+        return prior
+    return np.array([prior.get(expert.name, prior.get(expert.strategy.name, 1.0)) for expert in experts])
+
+
+def check_prior(experts: list[Expert], prior: Any) -> None:
+    if isinstance(prior, dict):
+        names = {name for expert in experts for name in (expert.name, expert.strategy.name)}
+        for name in prior.keys() - names:
+            raise RwmaError(unknown("expert in the prior", name, sorted(names)[:2000]))

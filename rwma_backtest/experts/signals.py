@@ -1,0 +1,41 @@
+"""Signals made elsewhere, as strategies."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rwma_backtest.errors import DataError, counted, some
+from rwma_backtest.experts.bars import Bars
+from rwma_backtest.experts.strategy import Strategy, strategy
+from rwma_backtest.market.files import read_bytes
+from rwma_backtest.market.reader import naming
+from rwma_backtest.market.signals import Signals, read_signals
+from rwma_backtest.settings import Settings
+
+
+def signal_strategies(path: Path, settings: Settings) -> list[Strategy]:
+    with naming(str(path)):
+        data = read_bytes(path)
+    signals = read_signals(path, data, settings)
+    return [_column_strategy(path, signals, name) for name in signals.columns]
+
+
+def _column_strategy(path: Path, signals: Signals, name: str) -> Strategy:
+    def vote(bars: Bars) -> np.ndarray:
+        days = bars.prices.dates
+        within = (signals.dates >= days[0]) & (signals.dates <= days[-1])
+        matched = within & np.isin(signals.dates, days)
+        if not matched.any():
+            raise DataError(f"none of the dates in {path.name} is a trading day of the prices.")
+        if len(stray := signals.dates[within & ~matched]):
+            bars.note(f"{path.name}: ignored {counted(len(stray), 'row')} on days without a bar ({some(stray)}).")
+        for warning in signals.warnings:
+            bars.note(f"{path.name}: {warning}")
+        votes = np.zeros(len(days))
+        votes[np.searchsorted(days, signals.dates[matched])] = signals.columns[name][matched]
+        if not (votes < 0).any():
+            bars.note(f"The signal {name} never votes down. Only its sign counts, and 0 abstains.")
+        return np.nan_to_num(votes)
+
+    return replace(strategy(vote, name=name), file=str(path), doc=f"The column {name} of {path.name}.")

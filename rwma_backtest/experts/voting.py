@@ -1,0 +1,159 @@
+"""Running experts, and turning what they return into one int8 matrix of votes."""
+
+import sys
+import traceback
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rwma_backtest import progress
+from rwma_backtest.errors import RwmaError, StrategyError, counted, some
+from rwma_backtest.experts.bars import Bars, MissingColumn
+from rwma_backtest.experts.strategy import Expert, Strategy
+from rwma_backtest.jit import blocks, kernel, thread_count
+from rwma_backtest.limits import MAX_VOTES
+
+BLOCK = 256  # experts whose rows are transposed together
+FLOAT = np.dtype(float)
+
+
+@dataclass(frozen=True)
+class Ballots:
+    experts: list[Expert]
+    votes: np.ndarray  # bars x experts
+    ready: np.ndarray  # each expert's first bar with a value; the number of bars if it has none
+    warnings: list[str]
+
+
+def collect_votes(experts: Sequence[Expert], bars: Bars, optional: frozenset[str] = frozenset()) -> Ballots:
+    """Every expert's votes. An `optional` one leaves the pool if the data lacks a column that it reads."""
+    days = len(bars)
+    if days * len(experts) > MAX_VOTES:
+        raise RwmaError(
+            f"{len(experts):,} experts on {days:,} bars pass the limit of {MAX_VOTES:,} votes. Use a smaller pool."
+        )
+    votes = np.empty((days, len(experts)), np.int8)
+    kept: list[Expert] = []
+    ready: list[int] = []
+    lacking: dict[str, str] = {}
+    # Each expert writes one contiguous row; a side thread turns finished rows into columns.
+    buffers = np.empty((4, min(BLOCK, len(experts)), days), np.int8)
+    pending: list[Future[None]] = []
+    parts = blocks(len(experts), BLOCK)
+    with ThreadPoolExecutor(1) as side, redirect_stdout(sys.stderr), np.errstate(all="ignore"):
+        for turn, part in enumerate(progress.track(parts, "Voting", len(parts)) if len(parts) > 80 else parts):
+            if len(pending) == len(buffers):
+                pending.pop(0).result()
+            rows, first = buffers[turn % len(buffers)], len(kept)
+            for expert in experts[part]:
+                try:
+                    values = values_of(expert, bars, days)
+                except MissingColumn as column:
+                    if expert.name not in optional:
+                        raise missing_column(expert, column) from None
+                    lacking[expert.strategy.name] = str(column)
+                    continue
+                ready.append(write_signs(values, rows, len(kept) - first))
+                kept.append(expert)
+            if len(parts) > 1 and thread_count() > 1:
+                pending.append(side.submit(_transpose, rows[: len(kept) - first], votes, first))
+            else:
+                _transpose(rows[: len(kept) - first], votes, first)
+        for transposing in pending:
+            transposing.result()
+    warnings = list(dict.fromkeys(bars.notes))
+    if lacking:
+        warnings.append(
+            f"The data has no {' or '.join(sorted(set(lacking.values())))}, so "
+            f"{counted(len(experts) - len(kept), 'expert')} left the default pool ({some(list(lacking), 20)})."
+        )
+    return Ballots(kept, np.ascontiguousarray(votes[:, : len(kept)]), np.array(ready), warnings)
+
+
+def missing_column(expert: Expert, column: MissingColumn) -> StrategyError:
+    return StrategyError(f"The strategy {expert.name} needs the column {column}, which the data lacks.")
+
+
+def values_of(expert: Expert, bars: Bars, days: int) -> np.ndarray:
+    """What an expert returns, as one float per bar."""
+    try:
+        values = expert.strategy.call(bars, *expert.arguments)
+    except MissingColumn:
+        raise
+    except (Exception, SystemExit) as error:
+        if "TA_BAD_PARAM" in str(error):
+            cause = "a parameter is out of the indicator's range (most periods run from 2 to 100,000)"
+        else:
+            cause = str(error) if isinstance(error, RwmaError) else f"{type(error).__name__}: {error}"
+        raise StrategyError(f"The strategy {expert.name} failed{place(expert.strategy, error)}: {cause}") from error
+    if type(values) is np.ndarray and values.dtype is FLOAT and values.shape == (days,):
+        return values
+    try:
+        return _as_floats(values, bars)
+    except (TypeError, ValueError) as error:
+        raise StrategyError(f"The strategy {expert.name}{place(expert.strategy)} {error}") from None
+
+
+def place(strategy: Strategy, error: BaseException | None = None) -> str:
+    """Where in the user's own code to look."""
+    if strategy.built_in or not strategy.file:
+        return ""
+    line = getattr(getattr(strategy.function, "__code__", None), "co_firstlineno", 1)
+    return f" ({own_line(Path(strategy.file), error) or f'{strategy.file}, line {line}'})"
+
+
+def own_line(file: Path, error: BaseException | None) -> str | None:
+    """The innermost line of a traceback that lies in `file` or a file beside it."""
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error and error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((error.filename, error.lineno))
+    own = [f"{name}, line {line}" for name, line in frames if Path(name).parent == file.parent]
+    return own[-1] if own else None
+
+
+def _as_floats(values: Any, bars: Bars) -> np.ndarray:
+    if not isinstance(values, pd.Series | np.ndarray | list | pd.Index) or np.ndim(values) != 1:
+        shape = f" of shape {values.shape}" if getattr(values, "ndim", 0) else ""
+        raise TypeError(f"returned the type {type(values).__name__}{shape}. Return a Series or an array, one number per bar.")
+    if len(values) != len(bars):
+        raise ValueError(
+            f"returned the wrong length: {len(values):,} values for {len(bars):,} bars. "
+            "Keep the NaN of the warm-up; do not drop it."
+        )
+    if isinstance(values, pd.Series) and not values.index.equals(bars.index):
+        raise ValueError("returned a Series whose index is not the bars' dates. Use index=bars.index.")
+    kind = pd.api.types.infer_dtype(values, skipna=True)
+    if kind == "boolean":
+        raise TypeError(
+            "returned booleans, and False during warm-up would be a silent vote. Return a - b for a > b: "
+            "the sign is the vote."
+        )
+    if kind not in ("floating", "integer", "mixed-integer-float", "integer-na", "decimal", "empty"):
+        raise TypeError(f"returned {kind} values. Return numbers: the sign is the vote, and NaN is not ready.")
+    return pd.Series(values).to_numpy(dtype=float, na_value=np.nan, copy=True)
+
+
+@kernel
+def write_signs(values: np.ndarray, rows: np.ndarray, row: int) -> int:
+    """Write the votes into one of `rows`; return the first bar that has a value."""
+    out = rows[row]
+    for t in range(len(values)):
+        out[t] = np.int8(values[t] > 0) - np.int8(values[t] < 0)
+    for t in range(len(values)):
+        if values[t] == values[t]:
+            return t
+    return len(values)
+
+
+@kernel
+def _transpose(rows: np.ndarray, votes: np.ndarray, first: int) -> None:
+    for t in range(rows.shape[1]):
+        out = votes[t, first : first + len(rows)]
+        for i in range(len(rows)):
+            out[i] = rows[i, t]
