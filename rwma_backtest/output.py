@@ -73,6 +73,14 @@ def csv_text(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
     return stream.getvalue()
 
 
+def frame_csv(frame: Any) -> str:
+    """A pandas frame with its index, dates as YYYY-MM-DD."""
+    index = frame.index.to_numpy()
+    labels = index.astype("datetime64[D]").astype(str) if index.dtype.kind == "M" else index
+    columns = [labels.tolist(), *(frame[name].tolist() for name in frame)]
+    return csv_text([frame.index.name, *frame], zip(*columns, strict=True))
+
+
 def plain(value: Any) -> Any:
     """`value` in the types of strict JSON: NumPy scalars unwrapped, None for NaN and infinity."""
     if isinstance(value, dict):

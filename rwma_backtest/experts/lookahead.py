@@ -1,7 +1,6 @@
 """The look-ahead check: votes on a cut-off history must equal the votes on the whole."""
 
 import sys
-from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import redirect_stdout
 from itertools import chain, zip_longest
@@ -11,7 +10,7 @@ import numpy as np
 
 from rwma_backtest.errors import LookAheadError, StrategyError
 from rwma_backtest.experts.bars import Bars
-from rwma_backtest.experts.strategy import Expert, Strategy
+from rwma_backtest.experts.strategy import Expert
 from rwma_backtest.experts.voting import Ballots, place, values_of
 from rwma_backtest.market.prices import Prices
 
@@ -23,11 +22,9 @@ VOTE_NAMES = {1: "up", -1: "down", 0: "abstain"}
 
 def check_pool(ballots: Ballots, prices: Prices, cuts: int = CUTS) -> None:
     """Check every strategy that is not built in."""
-    families: dict[Strategy, list[int]] = defaultdict(list)
-    for column, expert in enumerate(ballots.experts):
-        families[expert.strategy].append(column)
-    for family, columns in families.items():
+    for family in ballots.strategies:
         if not family.built_in:
+            columns = [column for column, expert in enumerate(ballots.experts) if expert.strategy is family]
             for column in _suspects(np.array(columns), ballots.votes, prices.close):
                 check_cuts(ballots.experts[column], prices, choose_cuts(ballots.votes[:, column], prices.close, cuts))
 

@@ -27,6 +27,7 @@ class Pool:
     plugins: list[Strategy]  # loaded from files, whether or not they were named
     signals: list[Strategy]
     code: dict[str, Path]  # the plugins' files
+    inputs: list[Path]  # those, and the files of signals
     warnings: list[str]
 
     def code_digest(self) -> str:
@@ -64,7 +65,7 @@ def make_pool(settings: Settings) -> Pool:
     named_files = {path.resolve() for path in settings.plugins if path.is_file()}
     unused = [each.name for each in plugins if each.name not in present and Path(each.file) in named_files]
     warnings = [f"Loaded but not in the pool: {some(unused, 8)}. Add each with -s."] if unused else []
-    return Pool(list(experts.values()), optional, plugins, signals, code, warnings)
+    return Pool(list(experts.values()), optional, plugins, signals, code, [*code.values(), *settings.signals], warnings)
 
 
 def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,10 @@ class Ballots:
     votes: np.ndarray  # bars x experts
     ready: np.ndarray  # each expert's first bar with a value; the number of bars if it has none
     warnings: list[str]
+
+    @cached_property
+    def strategies(self) -> list[Strategy]:
+        return list(dict.fromkeys(expert.strategy for expert in self.experts))
 
 
 def collect_votes(experts: Sequence[Expert], bars: Bars, optional: frozenset[str] = frozenset()) -> Ballots:

@@ -18,6 +18,7 @@ class Mixture:
     lead: np.ndarray  # the mean vote, weighted by wealth
     position: np.ndarray
     bought: np.ndarray  # the net units traded at the day's fill
+    final_wealth: np.ndarray  # of each expert's own ledger
 
 
 def wealth_shares(prior: np.ndarray, holder: int | None) -> np.ndarray:
@@ -31,7 +32,7 @@ def wealth_shares(prior: np.ndarray, holder: int | None) -> np.ndarray:
 
 def mix_wealth(votes: np.ndarray, shares: np.ndarray, market: Market, terms: Terms) -> Mixture:
     """Only the net change in units is traded, so costs can only be lower than the experts' own."""
-    flows = keep_books(votes, market, terms, shares=shares).flows
+    accounts, _, flows = keep_books(votes, market, terms, shares=shares)
     units = np.cumsum(flows.bought + flows.closed_out)
     held = units - flows.closed_out  # from the fill to the close
     at_fill = (flows.bought + terms.cost * np.abs(flows.bought)) * market.fill
@@ -52,4 +53,5 @@ def mix_wealth(votes: np.ndarray, shares: np.ndarray, market: Market, terms: Ter
         lead=ratio(flows.voting, flows.equity),
         position=ratio(flows.exposure, equity),
         bought=flows.bought * np.concatenate([[True], alive[:-1]]),
+        final_wealth=accounts.equity,
     )

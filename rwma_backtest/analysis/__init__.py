@@ -1,0 +1,1 @@
+"""Every figure that an output shows: metrics, hindsight, costs and luck."""
