@@ -9,19 +9,37 @@ from rwma_backtest.analysis.contest import Contest
 from rwma_backtest.analysis.metrics import yearly_growth
 from rwma_backtest.analysis.plays import play
 from rwma_backtest.analysis.study import BAND, Study
-from rwma_backtest.jit import in_threads
+from rwma_backtest.experts.pool import Pool
+from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.registry import RULES, WEALTH
+from rwma_backtest.market.prices import Prices
 from rwma_backtest.output import plain
+from rwma_backtest.pipeline import hold_contest
 from rwma_backtest.settings import DRAWS, OBJECTIVES, Settings
 
 REMINDER = (
     "Picking the best row is hindsight too: among so many, one wins by chance. "
     "Choose a learner first, then judge it on days that you have not seen."
 )
-_SHARED = ("symbol", "start", "end", "bars", "experts", "plugins", "best_by_hit_rate", "best_by_return", "buy_and_hold")
+_SHARED = (
+    "symbol",
+    "start",
+    "end",
+    "bars",
+    "experts",
+    "plugins",
+    "best_by_hit_rate",
+    "best_by_return",
+    "buy_and_hold",
+)
 
 
-def compare_learners(contest: Contest, settings: Settings) -> dict[str, Any]:
+def compare_learners(prices: Prices, pool: Pool, settings: Settings) -> dict[str, Any]:
+    with using_threads(settings.jobs):
+        return _compare(hold_contest(prices, pool, settings), settings)
+
+
+def _compare(contest: Contest, settings: Settings) -> dict[str, Any]:
     entrants = [
         replace(
             settings,

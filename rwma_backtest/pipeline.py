@@ -7,7 +7,7 @@ from rwma_backtest.analysis.study import Study
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.bars import Bars
 from rwma_backtest.experts.lookahead import CUTS, check_pool
-from rwma_backtest.experts.pool import Pool, check_prior, make_pool, prior_weights
+from rwma_backtest.experts.pool import Pool, make_pool, prior_weights
 from rwma_backtest.experts.voting import collect_votes
 from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.player import starting_weights
@@ -26,9 +26,7 @@ def prepare(settings: Settings) -> Pool:
     rule = choose_rule(settings)
     if rule and rule.majority and settings.objective != "hits":
         raise RwmaError(f"The learner {rule.name} has no option objective pnl: it counts wrong votes.")
-    pool = make_pool(settings)
-    check_prior(pool.experts, settings.prior)
-    return pool
+    return make_pool(settings)
 
 
 def run(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUTS) -> Result:

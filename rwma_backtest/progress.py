@@ -1,7 +1,7 @@
 """Progress bars for long loops. They show only when the command line asks, and only on a terminal."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -10,9 +10,9 @@ Item = TypeVar("Item")
 wanted: ContextVar[bool] = ContextVar("progress_wanted", default=False)
 
 
-def track(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
+def track(items: Iterable[Item], label: str, total: int) -> Generator[Item, None, None]:
     """Yield `items` under a bar on standard error. A loop inside another gets none of its own."""
-    if not (wanted.get() and sys.stderr.isatty()):
+    if not (wanted.get() and total > 1 and sys.stderr.isatty()):
         yield from items
         return
 

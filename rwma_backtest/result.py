@@ -61,9 +61,7 @@ class Result:
         day, dates = np.datetime64(parse_day("date", date)), self.study.contest.market.dates
         row = min(int(np.searchsorted(dates, day)), len(dates) - 1)
         if dates[row] != day:
-            raise RwmaError(
-                f"{day} is not a trading day of the window, {dates[0]} to {dates[-1]}. Try {dates[row]}."
-            )
+            raise RwmaError(f"{day} is not a trading day of the window, {dates[0]} to {dates[-1]}. Try {dates[row]}.")
         return dict(plain(history.explain(self.study, row)))
 
     def report(self, folder: str | os.PathLike[str] = "reports", charts: bool = False) -> "Report":

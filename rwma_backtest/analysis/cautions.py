@@ -67,11 +67,16 @@ def too_good_warnings(contest: Contest) -> list[str]:
 def assumptions(settings: Settings, fills: dict[str, int], draw: str) -> list[str]:
     total = sum(fills.values())
     where = " or ".join(
-        f"the {name}" + (f" ({share(count / total, 0)} of days)" if len(fills) > 1 else "") for name, count in fills.items()
+        f"the {name}" + (f" ({share(count / total, 0)} of days)" if len(fills) > 1 else "")
+        for name, count in fills.items()
     )
     fee = f"{settings.short_bps:g} bps a year" if settings.short_bps else "no fee"
     sell = "SELL goes to cash" if settings.long_only else f"SELL goes short, for {fee}"
-    calls = "Positions are fractional." if draw == "fractional" else f"Calls are drawn {draw.replace('lazy', 'lazi')}ly, with seed {settings.seed}."
+    calls = (
+        "Positions are fractional."
+        if draw == "fractional"
+        else f"Calls are drawn {draw.replace('lazy', 'lazi')}ly, with seed {settings.seed}."
+    )
     return [
         f"Trades are filled at {where}, and cost {settings.cost_bps:g} bps a side.",
         f"{sell}. Cash starts at {settings.cash:,.10g} and earns nothing.",

@@ -21,7 +21,11 @@ def command(sources: Sequence[str | None], settings: Settings, start: date | Non
     if isinstance(settings.prior, tuple):
         return None
     settings = replace(settings, start=start, end=end)
-    words = ["rwma", "run", *(f".{os.sep}{name}" if str(name).startswith("-") else str(name) for name in sources)]
+    words = [
+        "rwma",
+        "run",
+        *(f".{os.sep}{name}" if str(name).startswith("-") else str(name) for name in sources),
+    ]
     for name in OPTIONS:
         value, flag = getattr(settings, name), _FLAGS.get(name, "--" + name.replace("_", "-"))
         unsaid = name not in settings.named and value == getattr(Settings(), name)

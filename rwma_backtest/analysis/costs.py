@@ -17,7 +17,8 @@ def gap_to_best(study: Study) -> dict[str, float]:
     best, own = study.rows["best_by_return"].figures, study.learner.figures
     typical_gross = np.median(study.over_seeds(study.free_terms))
     best_gross, own_gross, typical = yearly_growth(
-        np.array([1 + best["gross_return"], 1 + own["gross_return"], typical_gross]), study.contest.market.dates
+        np.array([1 + best["gross_return"], 1 + own["gross_return"], typical_gross]),
+        study.contest.market.dates,
     ).tolist()
     return {
         "learning": best_gross - typical,

@@ -30,7 +30,13 @@ def gain_rounds(contest: Contest, unbounded: bool, sleeping: bool) -> Rounds:
         _write_losses(votes, rows.start, 0.0 if terms.long_only else -1.0, terms.cost, days, out)
 
     scored = np.arange(len(votes)) < len(votes) - 1
-    return Rounds(write, scored, votes, votes if sleeping else None, unit="summed return" if unbounded else "scaled loss")
+    return Rounds(
+        write,
+        scored,
+        votes,
+        votes if sleeping else None,
+        unit="summed return" if unbounded else "scaled loss",
+    )
 
 
 def _scale(contest: Contest) -> np.ndarray:

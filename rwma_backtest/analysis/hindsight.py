@@ -26,7 +26,11 @@ def hindsight_beta(contest: Contest) -> dict[str, Any] | None:
     rounds = mistakes(contest.votes, contest.outcomes, sleeping=False)
     losses = {beta: Player(Rwma(beta), contest.prior, 0, False).play(rounds)[1].sum() for beta in (*BETAS, for_bound)}
     best = min(losses, key=losses.__getitem__)
-    return {"tightest_bound": for_bound, "fewest_mistakes": best, "hit_rate": 1 - losses[best] / contest.scored_days}
+    return {
+        "tightest_bound": for_bound,
+        "fewest_mistakes": best,
+        "hit_rate": 1 - losses[best] / contest.scored_days,
+    }
 
 
 def leaderboard(study: Study) -> pd.DataFrame:

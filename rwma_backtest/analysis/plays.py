@@ -94,7 +94,15 @@ def play(contest: Contest, settings: Settings) -> Play:
     waking = None
     if settings.sleeping and (bounds := player.bounds()) is not None:
         waking = {"regret_awake": player.loss_while_awake - player.expert_losses, "regret_bound": bounds}
-    return Play(rule_spec(rule), p_up, settings.draw, rounds.unit, standing(player, len(p_up) - 1), replay, waking=waking)
+    return Play(
+        rule_spec(rule),
+        p_up,
+        settings.draw,
+        rounds.unit,
+        standing(player, len(p_up) - 1),
+        replay,
+        waking=waking,
+    )
 
 
 def play_wealth(contest: Contest, settings: Settings) -> Play:

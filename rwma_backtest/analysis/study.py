@@ -11,7 +11,13 @@ from rwma_backtest.analysis import cautions
 from rwma_backtest.analysis.bootstrap import LEAST_DAYS, mean_interval
 from rwma_backtest.analysis.command import command
 from rwma_backtest.analysis.contest import Contest
-from rwma_backtest.analysis.metrics import daily_returns, hit_figures, money_figures, wilson_interval, years_of
+from rwma_backtest.analysis.metrics import (
+    daily_returns,
+    hit_figures,
+    money_figures,
+    wilson_interval,
+    years_of,
+)
 from rwma_backtest.analysis.plays import Play, Traded, calls_of, play_wealth, trade
 from rwma_backtest.analysis.verdict import verdict
 from rwma_backtest.market.prices import date_index
@@ -166,7 +172,11 @@ class Study:
     def summary(self) -> dict[str, Any]:
         contest = self.contest
         rows = {key: row.figures for key, row in self.rows.items()}
-        rows["learner"] = rows["learner"] | {"band": self.band, "sleeping": self.settings.sleeping}
+        rows["learner"] = rows["learner"] | {
+            "draw": self.played.draw,
+            "sleeping": self.settings.sleeping,
+            "band": self.band,
+        }
         fills = cautions.fill_counts(contest.market)
         summary = {
             "symbol": contest.prices.origin.symbol,

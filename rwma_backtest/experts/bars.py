@@ -90,7 +90,9 @@ def _names() -> frozenset[str]:
 def _recipe(name: str) -> tuple[Callable[..., Any], list[str]]:
     """An indicator's function, and the columns that it takes."""
     inputs = abstract.Function(name).input_names.values()
-    return getattr(talib, name), [column for group in inputs for column in ([group] if isinstance(group, str) else group)]
+    return getattr(talib, name), [
+        column for group in inputs for column in ([group] if isinstance(group, str) else group)
+    ]
 
 
 def _column(columns: dict[str, np.ndarray], name: str) -> np.ndarray:
@@ -99,7 +101,9 @@ def _column(columns: dict[str, np.ndarray], name: str) -> np.ndarray:
     return columns[name]
 
 
-def _indicator(columns: dict[str, np.ndarray], name: str, *arguments: Any, of: str | None = None, **keywords: Any) -> Any:
+def _indicator(
+    columns: dict[str, np.ndarray], name: str, *arguments: Any, of: str | None = None, **keywords: Any
+) -> Any:
     function, inputs = _recipe(name)
     result = function(*(_column(columns, column) for column in ([of] if of else inputs)), *arguments, **keywords)
     outputs = []

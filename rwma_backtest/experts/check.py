@@ -1,6 +1,7 @@
 """The thorough check of a strategy, for `rwma check` and users' own tests."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,12 +9,44 @@ from rwma_backtest import progress
 from rwma_backtest.errors import StrategyError
 from rwma_backtest.experts.bars import Bars
 from rwma_backtest.experts.lookahead import check_cuts, check_repeats, choose_cuts
-from rwma_backtest.experts.strategy import Expert
+from rwma_backtest.experts.strategy import Expert, Strategy
 from rwma_backtest.experts.voting import collect_votes, place
 from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.sources import SAMPLES, load_one
+from rwma_backtest.settings import Settings
 
 TRAINED_CUTS = 30
 REFITS = 4
+SAMPLE_BARS = 2_000
+VARIANTS = 20  # of one strategy; a larger grid is sampled evenly
+
+
+@dataclass(frozen=True)
+class Checked:
+    strategy: str
+    variants: int  # that were checked
+    grid: int
+    cuts: int
+    error: StrategyError | None
+
+
+def check_experts(experts: Sequence[Expert], prices: Prices | None = None) -> Iterator[Checked]:
+    """Check each strategy among `experts`, by default on the S&P 500 sample."""
+    history = load_one(SAMPLES[0], Settings()) if prices is None else prices
+    families: dict[Strategy, list[Expert]] = {}
+    for expert in experts:
+        families.setdefault(expert.strategy, []).append(expert)
+    for family, grid in families.items():
+        picked = [grid[at] for at in np.unique(np.linspace(0, len(grid) - 1, VARIANTS).round().astype(int))]
+        cuts, error = 0, None
+        try:
+            for expert in picked:
+                # Part of the sample is enough, unless the expert would pass by never voting in it.
+                short = prices is None and _votes(expert, history[:SAMPLE_BARS]).any()
+                cuts += check_expert(expert, history[:SAMPLE_BARS] if short else history)
+        except StrategyError as failure:
+            error = failure
+        yield Checked(family.name, len(picked), len(grid), cuts, error)
 
 
 def check_expert(expert: Expert, prices: Prices) -> int:
@@ -24,7 +57,9 @@ def check_expert(expert: Expert, prices: Prices) -> int:
     votes = ballots.votes[:, 0]
     for name, values in before.items():
         if not np.array_equal(values, getattr(bars.ta, name)):
-            raise StrategyError(f"The strategy {expert.name}{place(expert.strategy)} changes bars.ta.{name}. Work on a copy.")
+            raise StrategyError(
+                f"The strategy {expert.name}{place(expert.strategy)} changes bars.ta.{name}. Work on a copy."
+            )
     check_repeats(expert, prices, votes, _votes(expert, prices))
 
     flat = replace(prices, columns={name: np.full(len(prices), 100.0) for name in prices.columns})

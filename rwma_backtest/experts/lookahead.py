@@ -15,15 +15,21 @@ from rwma_backtest.experts.voting import Ballots, place, values_of
 from rwma_backtest.market.prices import Prices
 
 CUTS = 90
+FULLY_CHECKED = 3  # symbols of a list
+FEW_CUTS = 4  # on each of the others
 VARIANTS = 8  # of one strategy; a larger grid is sampled
 SHORT_HISTORY = 300  # on fewer bars than this a strategy may fail for want of data
 VOTE_NAMES = {1: "up", -1: "down", 0: "abstain"}
 
 
+def cuts_for(place_in_list: int) -> int:
+    return CUTS if place_in_list < FULLY_CHECKED else FEW_CUTS
+
+
 def check_pool(ballots: Ballots, prices: Prices, cuts: int = CUTS) -> None:
     """Check every strategy that is not built in."""
     for family in ballots.strategies:
-        if not family.built_in:
+        if cuts and not family.built_in:
             columns = [column for column, expert in enumerate(ballots.experts) if expert.strategy is family]
             for column in _suspects(np.array(columns), ballots.votes, prices.close):
                 check_cuts(ballots.experts[column], prices, choose_cuts(ballots.votes[:, column], prices.close, cuts))

@@ -43,7 +43,11 @@ def load_plugins(paths: Iterable[Path]) -> tuple[list[Strategy], dict[str, Path]
             raise StrategyError(f"{path} defines no strategy. Put @rb.strategy above its function.")
         found += defined
         imported = [Path(sys.modules[name].__file__ or "") for name in sorted(_siblings)]
-        code |= {f"{number}/{file.relative_to(folder).as_posix()}": file for file in [*files, *imported] if file.is_relative_to(folder)}
+        code |= {
+            f"{number}/{file.relative_to(folder).as_posix()}": file
+            for file in [*files, *imported]
+            if file.is_relative_to(folder)
+        }
     return found, code
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rwma_backtest.errors import RwmaError, StrategyError, some, unknown
-from rwma_backtest.experts.builtin import DEFAULT, ENSEMBLES, OTHERS
+from rwma_backtest.experts.builtin import BUILT_IN, DEFAULT, ENSEMBLES
 from rwma_backtest.experts.plugins import installed_strategies, load_plugins
 from rwma_backtest.experts.signals import signal_strategies
 from rwma_backtest.experts.strategy import Expert, Strategy, strategy
@@ -31,7 +31,10 @@ class Pool:
     warnings: list[str]
 
     def code_digest(self) -> str:
-        contents = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in self.code.values())
+        """A hash of the plugin code behind the pool. It is the same for all pools of built-ins."""
+        used = {Path(each.file) for each in {expert.strategy for expert in self.experts} if not each.built_in}
+        files = used.union(self.code.values()) if used else used
+        contents = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.is_file())
         return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
 
 
@@ -40,7 +43,7 @@ def make_pool(settings: Settings) -> Pool:
     signals = [each for path in dict.fromkeys(settings.signals) for each in signal_strategies(path, settings)]
     wanted = [each if isinstance(each, str | Strategy) else strategy(each) for each in settings.strategies]
     objects = [each for each in wanted if isinstance(each, Strategy)]
-    known = catalog([*DEFAULT, *OTHERS, *ENSEMBLES, *plugins, *signals, *objects])
+    known = catalog([*BUILT_IN, *plugins, *signals, *objects])
     plugins = [known[name] for name in dict.fromkeys(each.name for each in plugins)]
 
     experts: dict[str, Expert] = {}
@@ -61,11 +64,21 @@ def make_pool(settings: Settings) -> Pool:
     if not experts:
         raise RwmaError("The pool is empty. Name at least one strategy.")
 
+    check_prior(list(experts.values()), settings.prior)
+
     present = {expert.strategy.name for expert in experts.values()} if plugins else set()
     named_files = {path.resolve() for path in settings.plugins if path.is_file()}
     unused = [each.name for each in plugins if each.name not in present and Path(each.file) in named_files]
     warnings = [f"Loaded but not in the pool: {some(unused, 8)}. Add each with -s."] if unused else []
-    return Pool(list(experts.values()), optional, plugins, signals, code, [*code.values(), *settings.signals], warnings)
+    return Pool(
+        list(experts.values()),
+        optional,
+        plugins,
+        signals,
+        code,
+        [*code.values(), *settings.signals],
+        warnings,
+    )
 
 
 def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:
@@ -76,7 +89,7 @@ def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:
         if each.name in GROUPS:
             raise StrategyError(f"The name {each.name} in {each.file} is reserved. Rename the strategy.")
         if first.file != each.file or _code(first) != _code(each):
-            places = ["the built-in strategies" if one in (*DEFAULT, *OTHERS, *ENSEMBLES) else one.file for one in (first, each)]
+            places = ["the built-in strategies" if one in BUILT_IN else one.file for one in (first, each)]
             raise StrategyError(f"The name {each.name} is used twice, in {places[0]} and in {places[1]}. Rename one.")
     return known
 

@@ -125,7 +125,9 @@ def own_line(file: Path, error: BaseException | None) -> str | None:
 def _as_floats(values: Any, bars: Bars) -> np.ndarray:
     if not isinstance(values, pd.Series | np.ndarray | list | pd.Index) or np.ndim(values) != 1:
         shape = f" of shape {values.shape}" if getattr(values, "ndim", 0) else ""
-        raise TypeError(f"returned the type {type(values).__name__}{shape}. Return a Series or an array, one number per bar.")
+        raise TypeError(
+            f"returned the type {type(values).__name__}{shape}. Return a Series or an array, one number per bar."
+        )
     if len(values) != len(bars):
         raise ValueError(
             f"returned the wrong length: {len(values):,} values for {len(bars):,} bars. "

@@ -34,9 +34,7 @@ def best_beta(experts: int, mistakes: float) -> float:
     return (low + high) / 2
 
 
-def guarantees(
-    experts: int, mistakes: float, beta: float | None = None, rounds: int | None = None
-) -> dict[str, Any]:
+def guarantees(experts: int, mistakes: float, beta: float | None = None, rounds: int | None = None) -> dict[str, Any]:
     """The most mistakes that WMA and RWMA can make, in all and per round, if the best expert makes so many."""
     experts = whole("experts", experts, least=2)
     mistakes = number("mistakes", mistakes, lambda x: x >= 0, "zero or more")

@@ -152,7 +152,14 @@ def _play(rule: Rule, prior: np.ndarray, seed: int, rounds: Rounds) -> tuple[np.
     player = Player(rule, prior, whole("seed", seed), rounds.awake is not None)
     p_up, losses = player.play(rounds)
     totals = player.total_loss, player.expert_losses, player.loss_while_awake
-    return p_up, (losses, *totals, player.weights(), *player.regret(), player.bounds(), (rule, prior, seed, rounds))
+    return p_up, (
+        losses,
+        *totals,
+        player.weights(),
+        *player.regret(),
+        player.bounds(),
+        (rule, prior, seed, rounds),
+    )
 
 
 def _numbers(name: str, values: Any, dimensions: int) -> np.ndarray:

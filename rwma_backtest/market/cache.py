@@ -14,7 +14,7 @@ import platformdirs
 
 from rwma_backtest.errors import DataError, RwmaError, counted
 from rwma_backtest.market import yahoo
-from rwma_backtest.market.dates import weekday
+from rwma_backtest.market.dates import open_weekdays
 from rwma_backtest.market.prices import Origin, Prices
 from rwma_backtest.market.reader import read_prices
 from rwma_backtest.output import write_file
@@ -63,7 +63,12 @@ def yahoo_prices(ticker: str, settings: Settings) -> Prices:
 
 
 def _as_text(download: yahoo.Download, fetched: datetime) -> str:
-    about = {"format": FORMAT, "fetched": fetched.isoformat(), "zone": download.zone, "closes_at": download.closes_at}
+    about = {
+        "format": FORMAT,
+        "fetched": fetched.isoformat(),
+        "zone": download.zone,
+        "closes_at": download.closes_at,
+    }
     return f"# {json.dumps(about)}\n" + download.bars.to_csv(lineterminator="\n", date_format="%Y-%m-%d")
 
 
@@ -90,7 +95,7 @@ def _read_copy(ticker: str, path: Path) -> Copy | None:
 def next_close(prices: Prices) -> datetime:
     """When the bar after the last one closes, going by the weekdays on which this market has traded."""
     assert prices.origin.session is not None
-    open_days = set(weekday(prices.dates[-30:]).tolist()) if len(prices) >= 30 else set(range(7))
+    open_days = open_weekdays(prices.dates)
     day = prices.dates[-1].item() + timedelta(days=1)
     while day.weekday() not in open_days:
         day += timedelta(days=1)

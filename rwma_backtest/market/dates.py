@@ -175,3 +175,8 @@ def _trading_days(days: np.ndarray, seconds: np.ndarray, style: str, utc: bool) 
 def weekday(days: np.ndarray) -> np.ndarray:
     """Monday is 0."""
     return (days.astype(np.int64) + 3) % 7
+
+
+def open_weekdays(days: np.ndarray) -> set[int]:
+    """The days of the week on which a market has lately traded; all of them, if it is too early to say."""
+    return set(weekday(days[-30:]).tolist()) if len(days) >= 10 else set(range(7))

@@ -18,6 +18,7 @@ class Origin:
     source: str | None = None  # as the user typed it; None for a frame made in Python
     symbol: str = "prices"
     named_in_file: bool = False
+    one_of_several: bool = False  # its source holds other symbols too
     path: Path | None = None
     warnings: tuple[str, ...] = ()
     reading: dict[str, str] = field(default_factory=dict)  # what `rwma inspect` shows

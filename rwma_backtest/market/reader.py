@@ -39,7 +39,7 @@ def read_frame(frame: pd.DataFrame | pd.Series, settings: Settings) -> Loaded:
         frame = frame.to_frame("close")
     path = Path(known["path"]) if known.get("path") else None
     symbol, warnings = known.get("symbol", "prices"), tuple(known.get("warnings", ()))
-    origin = Origin(None, symbol, known.get("named_in_file", False), path, warnings)
+    origin = Origin(None, symbol, known.get("named_in_file", False), path=path, warnings=warnings)
     with naming("The frame"):
         loaded = read_prices([frame], origin, settings)
     for name, prices in loaded.items():

@@ -15,11 +15,11 @@ from rwma_backtest.settings import Settings, as_path
 
 SAMPLES = ("sample:sp500", "sample:nasdaq")
 NO_DIVIDENDS = (
-    "This sample is a price index, so dividends are missing: long positions earn less than they would, "
-    "and shorts more."
+    "This sample is a price index, so dividends are missing: long positions earn less than they would, and shorts more."
 )
 _TICKER = re.compile(
-    r"\^?[A-Z0-9][A-Z0-9&-]{0,19}(\.(?!GZ|PQ|PY)[A-Z]{1,2}|\.(NYB|NYM|CBT|CME|CMX|TWO|SAU))?(=[XF])?", re.IGNORECASE
+    r"\^?[A-Z0-9][A-Z0-9&-]{0,19}(\.(?!GZ|PQ|PY)[A-Z]{1,2}|\.(NYB|NYM|CBT|CME|CMX|TWO|SAU))?(=[XF])?",
+    re.IGNORECASE,
 )
 
 
@@ -27,7 +27,7 @@ _TICKER = re.compile(
 class Source:
     label: str  # as the user typed it
     path: Path | None = None  # None for a ticker
-    data: bytes | None = None  # the file's bytes, for a worker that cannot see our disk
+    data: bytes | DataError | None = None  # what reading the file gave, for a worker that cannot see our disk
 
     @property
     def symbol(self) -> str:
@@ -38,8 +38,10 @@ class Source:
 
     def with_data(self) -> "Source":
         assert self.path is not None
-        with naming(self.label):
+        try:
             return replace(self, data=read_bytes(self.path))
+        except DataError as error:
+            return replace(self, data=error)
 
 
 def is_ticker(text: str) -> bool:
@@ -86,6 +88,8 @@ def load(source: Source, settings: Settings) -> Loaded:
         origin, settings = replace(origin, warnings=(NO_DIVIDENDS,)), Settings()
     with naming(source.label):
         data = read_bytes(source.path) if source.data is None else source.data
+        if isinstance(data, DataError):
+            raise data
         return pick(read_prices(unpack(source.path.name, data), origin, settings), settings.symbol)
 
 

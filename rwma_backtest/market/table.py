@@ -113,7 +113,7 @@ def _layout_of(rows: list[list[str]], separator: str, columns: Mapping[str, str]
 
     def known_names(row: list[str]) -> tuple[int, int]:
         filled = [cell for cell in row if cell]
-        if len(filled) < 2 and not (len(row) > 1 and filled) or any(map(is_date, filled[:20])):
+        if (len(filled) < 2 and not (len(row) > 1 and filled)) or any(map(is_date, filled[:20])):
             return 0, 0
         roles = {found[0] for cell in filled[:500] if (found := role_of(cell))} - {"other", "symbol"}
         return len(roles) + sum(fold(cell) in chosen for cell in filled if chosen), len(filled)
@@ -136,9 +136,7 @@ def _is_dated(row: list[str]) -> bool:
     return any(map(is_date, row[:20]))
 
 
-def _under_header(
-    rows: list[list[str]], header: int, separator: str, columns: Mapping[str, str]
-) -> _Layout | None:
+def _under_header(rows: list[list[str]], header: int, separator: str, columns: Mapping[str, str]) -> _Layout | None:
     names, below = rows[header], rows[header + 1 :]
 
     def holds(column: int, test: Callable[[str], bool]) -> bool:

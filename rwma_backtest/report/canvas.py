@@ -67,7 +67,12 @@ def styled() -> Iterator[None]:
 def place(figure: Figure, chart: Chart, left: float, top: float, width: float, height: float) -> None:
     """Draw a chart within a box, given in inches from the figure's top left."""
     full_width, full_height = figure.get_size_inches()
-    plot = (left + 0.75, full_height - top - height + chart.below, width - 0.75 - chart.right, height - chart.below - 0.4)
+    plot = (
+        left + 0.75,
+        full_height - top - height + chart.below,
+        width - 0.75 - chart.right,
+        height - chart.below - 0.4,
+    )
     axes = figure.add_axes((plot[0] / full_width, plot[1] / full_height, plot[2] / full_width, plot[3] / full_height))
     figure.text((left + 0.05) / full_width, 1 - (top + 0.22) / full_height, chart.title, size=11, weight="bold")
     chart.draw(axes)
@@ -81,7 +86,9 @@ def alone(chart: Chart, width: float = 5.4, height: float = 3.6) -> Figure:
 
 def render(figure: Figure, kind: str, dpi: int = 160) -> bytes:
     stream = io.BytesIO()
-    options: Any = {"metadata": {"Date": None, "Creator": None}} if kind == "svg" else {"pil_kwargs": {"compress_level": 3}}
+    options: Any = (
+        {"metadata": {"Date": None, "Creator": None}} if kind == "svg" else {"pil_kwargs": {"compress_level": 3}}
+    )
     figure.set_dpi(dpi)
     figure.savefig(stream, format=kind, dpi=dpi, **options)
     return stream.getvalue()
@@ -137,7 +144,16 @@ def label_ends(axes: Axes, ends: Mapping[str, tuple[float, str]]) -> None:
     steps = spacing * np.arange(len(order))
     raised = np.maximum.accumulate(np.clip([heights[text] for text in order], 0.02, 1) - steps)
     for text, height in zip(order, np.minimum(raised, 1 - steps[-1:]) + steps, strict=True):
-        axes.text(1.015, height, text, transform=axes.transAxes, color=ends[text][1], va="center", size=9, weight="bold")
+        axes.text(
+            1.015,
+            height,
+            text,
+            transform=axes.transAxes,
+            color=ends[text][1],
+            va="center",
+            size=9,
+            weight="bold",
+        )
 
 
 def shortened(text: str, most: int) -> str:

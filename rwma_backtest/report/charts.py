@@ -40,11 +40,17 @@ def run_charts(details: Details) -> dict[str, Chart]:
     title = "Equity after costs, log scale" + (" (band: 5-95% of seeds)" if band else "")
     return {
         "equity": Chart(title, partial(_equity, dates=dates, curves=curves, cash=cash, band=band), right=1.15),
-        "regret": Chart(f"Regret against its bound, in {study.played.unit}", partial(_regret, course=course), right=0.75),
+        "regret": Chart(
+            f"Regret against its bound, in {study.played.unit}", partial(_regret, course=course), right=0.75
+        ),
         "weights": Chart("Weights of the experts", partial(_weights, course=course), below=1.15),
         "costs": Chart("Net return against cost", partial(_costs, details=details), below=0.55),
         "drawdowns": _drawdown_chart(dates, curves),
-        "hit_rate": Chart(f"Hit rate over the last {span} bars", partial(_hit_rates, dates=dates[1:], rates=rates), right=0.85),
+        "hit_rate": Chart(
+            f"Hit rate over the last {span} bars",
+            partial(_hit_rates, dates=dates[1:], rates=rates),
+            right=0.85,
+        ),
         "months": Chart("The learner's return by month", partial(_months, returns=history.monthly(study)), right=0.85),
         "positions": Chart("Price, with the position shaded", partial(_positions, details=details), below=0.7),
     }
@@ -52,11 +58,18 @@ def run_charts(details: Details) -> dict[str, Chart]:
 
 def portfolio_charts(dates: np.ndarray, curves: Mapping[str, np.ndarray], cash: float) -> dict[str, Chart]:
     equity = partial(_equity, dates=dates, curves=curves, cash=cash, band=None)
-    return {"equity": Chart("Equity after costs, log scale", equity, right=1.15), "drawdowns": _drawdown_chart(dates, curves)}
+    return {
+        "equity": Chart("Equity after costs, log scale", equity, right=1.15),
+        "drawdowns": _drawdown_chart(dates, curves),
+    }
 
 
 def _equity(
-    axes: Axes, dates: np.ndarray, curves: Mapping[str, np.ndarray], cash: float, band: tuple[np.ndarray, np.ndarray] | None
+    axes: Axes,
+    dates: np.ndarray,
+    curves: Mapping[str, np.ndarray],
+    cash: float,
+    band: tuple[np.ndarray, np.ndarray] | None,
 ) -> None:
     shown = {key: curves[key] * cash for key in LINES if key in curves}
     everything = np.concatenate([*shown.values(), *(band[1] if band else [])])
@@ -66,7 +79,14 @@ def _equity(
     ends = {}
     for key, values in reversed(shown.items()):
         label, colour, dashes = LINES[key]
-        canvas.line(axes, dates, np.maximum(values, floor), colour, linestyle=dashes, linewidth=1.5 if key == "learner" else 0.9)
+        canvas.line(
+            axes,
+            dates,
+            np.maximum(values, floor),
+            colour,
+            linestyle=dashes,
+            linewidth=1.5 if key == "learner" else 0.9,
+        )
         ends[label if values[-1] else f"{label}: 0"] = max(values[-1], floor), colour
     canvas.log_axis(axes, floor, everything.max())
     canvas.time_axis(axes, dates)
@@ -87,13 +107,32 @@ def _weights(axes: Axes, course: history.Course) -> None:
     axes.set_ylim(0, 1)
     canvas.percent_axis(axes)
     canvas.time_axis(axes, course.dates)
-    _legend(axes, layers, [canvas.shortened(name, 40 if at < 5 else 24) for at, name in enumerate(course.weights)], 2)
+    _legend(
+        axes,
+        layers,
+        [canvas.shortened(name, 40 if at < 5 else 24) for at, name in enumerate(course.weights)],
+        2,
+    )
 
 
 def _legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int) -> None:
     below = -0.24 * axes.figure.dpi / axes.bbox.height
-    spacing: Any = {"handlelength": 1, "columnspacing": 1, "labelspacing": 0.3, "borderpad": 0, "handletextpad": 0.4}
-    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(-0.1, below), ncols=columns, fontsize=8.5, **spacing)
+    spacing: Any = {
+        "handlelength": 1,
+        "columnspacing": 1,
+        "labelspacing": 0.3,
+        "borderpad": 0,
+        "handletextpad": 0.4,
+    }
+    axes.legend(
+        handles,
+        labels,
+        loc="upper left",
+        bbox_to_anchor=(-0.1, below),
+        ncols=columns,
+        fontsize=8.5,
+        **spacing,
+    )
 
 
 def _costs(axes: Axes, details: Details) -> None:
@@ -105,7 +144,9 @@ def _costs(axes: Axes, details: Details) -> None:
         marks["break-even"] = costs["break_even_bps"], 0
     for (label, point), offset in zip(marks.items(), [(6, 6), (-4, -14)], strict=False):
         axes.plot(*point, "o", color=INK, markersize=4)
-        axes.annotate(label, point, offset, textcoords="offset points", size=9, ha="left" if offset[0] > 0 else "center")
+        axes.annotate(
+            label, point, offset, textcoords="offset points", size=9, ha="left" if offset[0] > 0 else "center"
+        )
     axes.margins(y=0.12)
     axes.set_xlabel("cost in basis points a side")
     canvas.percent_axis(axes)
@@ -154,7 +195,12 @@ def _positions(axes: Axes, details: Details) -> None:
     shade = axes.inset_axes((0, 0, 1, 1), zorder=0)
     shade.imshow(stretches, LOSS_TO_GAIN, vmin=-2.5, vmax=2.5, aspect="auto", interpolation="none")
     shade.set_axis_off()
-    _legend(axes, [Patch(color=LOSS_TO_GAIN(level)) for level in (0.7, 0.5, 0.3)], ["long", "cash or mixed", "short"], 3)
+    _legend(
+        axes,
+        [Patch(color=LOSS_TO_GAIN(level)) for level in (0.7, 0.5, 0.3)],
+        ["long", "cash or mixed", "short"],
+        3,
+    )
 
 
 def comparison_chart(rows: Sequence[Mapping[str, Any]], benchmarks: Mapping[str, float]) -> Chart:

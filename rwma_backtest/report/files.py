@@ -96,7 +96,9 @@ def _pictures(summary: Summary, charts: Mapping[str, Chart], on_first_screen: in
     front = picture(summary, list(charts.values())[:on_first_screen])
     pictures: Contents = {".png": canvas.render(front, "png", PICTURE_DPI)}
     if each_chart:
-        pictures |= {f"-{name}.png": canvas.render(canvas.alone(chart, 8, 4.5), "png") for name, chart in charts.items()}
+        pictures |= {
+            f"-{name}.png": canvas.render(canvas.alone(chart, 8, 4.5), "png") for name, chart in charts.items()
+        }
     return pictures
 
 

@@ -65,7 +65,9 @@ def run_page(details: Details, summary: Summary, charts: Mapping[str, Chart]) ->
     )
 
 
-def portfolio_page(summary: Summary, symbols: pd.DataFrame, charts: Mapping[str, Chart], links: Mapping[str, str]) -> str:
+def portfolio_page(
+    summary: Summary, symbols: pd.DataFrame, charts: Mapping[str, Chart], links: Mapping[str, str]
+) -> str:
     board = _sortable(symbols, SYMBOL_COLUMNS) | {"links": [links.get(name) for name in symbols.index[:MOST_ROWS]]}
     return _render("portfolio.html", summary["portfolio"], charts, board=board, symbols=summary["symbols"])
 
@@ -96,7 +98,10 @@ def _render(template: str, summary: Summary, charts: Mapping[str, Chart], **cont
     environment.filters.update(share=formats.share, change=formats.change, figure=formats.figure)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     images = {
-        name: {"title": chart.title, "data": base64.b64encode(canvas.render(canvas.alone(chart), "svg", 72)).decode()}
+        name: {
+            "title": chart.title,
+            "data": base64.b64encode(canvas.render(canvas.alone(chart), "svg", 72)).decode(),
+        }
         for name, chart in charts.items()
     }
     return environment.get_template(template).render(summary=summary, charts=images, wording=wording, **content)

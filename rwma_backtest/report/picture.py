@@ -75,7 +75,10 @@ def _write(figure: Figure, paragraphs: Sequence[Paragraph], top: float) -> float
 
 
 def _table(figure: Figure, header: Sequence[str], rows: Sequence[Summary], top: float) -> None:
-    widths = [1.35 if title == "95% interval" else 1.05 if "return" in title else 0.95 if title == "Drawdown" else 0.75 for title in header]
+    widths = [
+        1.35 if title == "95% interval" else 1.05 if "return" in title else 0.95 if title == "Drawdown" else 0.75
+        for title in header
+    ]
     edges = [WIDTH - MARGIN - sum(widths[column + 1 :]) for column in range(len(header))]
     for edge, title in zip(edges, header, strict=True):
         _text(figure, edge, top, title, 9.5, MUTED, ha="right")

@@ -1,13 +1,17 @@
 """Results on standard output, made to read well at 80 columns."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rwma_backtest.formats import change, share
+from rwma_backtest.errors import counted
+from rwma_backtest.formats import change, figure, share
 from rwma_backtest.output import printable
 from rwma_backtest.report import wording
 from rwma_backtest.report.wording import Summary
@@ -15,14 +19,21 @@ from rwma_backtest.report.wording import Summary
 MOST_SYMBOLS = 30
 
 
-def say(*lines: str, style: str = "") -> None:
+def say(*lines: str, style: str = "", indent: int = 0) -> None:
     """Print lines as text, never as markup."""
     console = Console()
     for line in lines:
-        wrapped = Text(printable(line), style).wrap(console, min(console.width, 100), overflow="ignore" if " " not in line else "fold")
-        for part in wrapped:
-            part.rstrip()
-            console.print(part, soft_wrap=True)
+        # Specs and paths stay whole, so that they can be copied.
+        margin, width = " " * indent, min(console.width, 100)
+        wrapped = textwrap.fill(
+            printable(line),
+            width,
+            initial_indent=margin,
+            subsequent_indent=margin,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        console.print(Text(wrapped, style), soft_wrap=True)
 
 
 def say_whole(line: str) -> None:
@@ -85,7 +96,10 @@ def show_explanation(told: Summary, most: int | None) -> None:
     table(["Expert", "Vote", "Weight"], rows)
     if rest:
         say(f"and {len(rest):,} lighter experts; --all lists them")
-    say("", f"Vote: {share(told['p_up'])} of the weight of {told['learner']} says up (an abstention counts half).")
+    say(
+        "",
+        f"Vote: {share(told['p_up'])} of the weight of {told['learner']} says up (an abstention counts half).",
+    )
     say(f"Draw: {_draw(told)} The call is {told['action']}.")
     trade, outcome = told["trade"], told["outcome"]
     if outcome is None:
@@ -116,3 +130,87 @@ def _draw(told: Summary) -> str:
         f"lazy. The last call was {before['action']} with {share(before['p_up'])} for up. {number}; the call flips "
         "only if that is below the share of its support that it has lost."
     )
+
+
+def show_comparison(summary: Summary) -> None:
+    say(f"{summary['symbol']}: {wording.heading(summary)}", "", style="bold")
+    rows = [
+        [
+            *(row[key] for key in ("learner", "objective", "draw")),
+            share(row["expected_hit_rate"]),
+            change(row["cagr_band"][1]),
+            *wording.cells(row)[1:2],
+            *wording.cells(row)[3:],
+        ]
+        for row in summary["rows"]
+    ]
+    for key, label in (("buy_and_hold", "holding"), ("best_by_return", "best expert")):
+        cells = wording.cells(summary[key])
+        rows.append([label, "", "", cells[0], cells[2], cells[1], *cells[3:]])
+    table(["Learner", "From", "Draw", "Hits", "CAGR", "Return", "Sharpe", "Drawdown", "Trades"], rows, left=3)
+    say("", "Hits is the expected hit rate and CAGR the median over seeds; the rest is for this seed.")
+    say(f"Assumptions: {' '.join(summary['assumptions'])}", "", summary["reminder"])
+
+
+def show_guarantees(found: Summary) -> None:
+    rounds = f" in {found['rounds']:,} rounds" if found["rounds"] else ""
+    say(
+        f"{found['experts']:,} experts, of which the best makes {found['mistakes']:,.10g} mistakes{rounds}",
+        "",
+        style="bold",
+    )
+    labels = {
+        "wma": "WMA",
+        "rwma": "RWMA",
+        "rwma_best_beta": "RWMA, best beta",
+        "rwma_anytime": "RWMA, anytime",
+    }
+    rows = [
+        [
+            labels[key],
+            *(figure(value, 6) for value in (rule["beta"], rule["beta"] and 1 - rule["beta"])),
+            figure(rule["mistake_bound"], 4),
+        ]
+        + ([share(rule["rate"], 3)] if rounds else [])
+        for key, rule in found["rules"].items()
+    ]
+    table(["", "Beta", "1 - beta", "Mistakes at most", *(["Rate"] if rounds else [])], rows)
+    say(
+        "",
+        "RWMA's bounds are on expected mistakes. The best beta depends on the best expert's, so it is hindsight.",
+    )
+
+
+def show_strategies(found: Summary) -> None:
+    for group, members in groupby(found["strategies"], itemgetter("group")):
+        say(group.capitalize(), style="bold")
+        for each in members:
+            spec = ":".join([each["name"], *(f"{key}={value or '?'}" for key, value in each["parameters"].items())])
+            pooled = f"{len(each['experts']):,} in the default pool" if each["in_default_pool"] else "only when named"
+            say_whole(f"  {spec}  ({pooled})")
+            say(*filter(None, [each["description"]]), indent=6)
+    say(
+        "",
+        "Pick with -s NAME or -s NAME:PARAMETER=1,2,10..50..5. The groups `default` and `ensembles` are specs too.",
+    )
+
+
+def show_fetched(found: Summary) -> None:
+    for each in found["symbols"]:
+        say_whole(f"{each['symbol']}: {_span(each)}, in {each['path']}")
+
+
+def show_readings(found: Summary) -> None:
+    for each in found["symbols"]:
+        say(f"{each['symbol']}: {_span(each)}", style="bold")
+        say(*(f"{role}: {value}" for role, value in each["reading"].items()), indent=2)
+        say(f"closes: {each['first_close']:,.8g} first, {each['last_close']:,.8g} last", indent=2)
+        say(
+            *(f"Finding: {warning}" for warning in each["warnings"]),
+            *([] if each["warnings"] else ["No findings."]),
+            indent=2,
+        )
+
+
+def _span(source: Summary) -> str:
+    return f"{counted(source['bars'], 'bar')} from {source['first_date']} to {source['last_date']}"

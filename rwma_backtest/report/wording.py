@@ -28,7 +28,14 @@ def cells(row: Summary) -> list[str]:
     """A row's figures, in the order of `COLUMNS`."""
     net = "ruined" if row["ruined"] else change(row["total_return"])
     drawdown = change(row["max_drawdown"]).lstrip("+")
-    return [share(row["hit_rate"]), net, change(row["cagr"]), figure(row["sharpe"]), drawdown, f"{row['trades']:,}"]
+    return [
+        share(row["hit_rate"]),
+        net,
+        change(row["cagr"]),
+        figure(row["sharpe"]),
+        drawdown,
+        f"{row['trades']:,}",
+    ]
 
 
 def comparison(summary: Summary) -> tuple[list[str], list[dict[str, Any]]]:
@@ -69,7 +76,11 @@ def regret(learner: Summary) -> str:
     unit = learner["regret_unit"]
     digits = 1 if unit in ("mistakes", "scaled loss") else 3
     scope = ", the most over any expert's waking days" if learner["sleeping"] else ""
-    bound = "no bound applies" if learner["regret_bound"] is None else f"its bound is {figure(learner['regret_bound'], digits)}"
+    bound = (
+        "no bound applies"
+        if learner["regret_bound"] is None
+        else f"its bound is {figure(learner['regret_bound'], digits)}"
+    )
     if unit == "log wealth":
         return f"Regret: {figure(learner['regret'], digits)} in log wealth; {bound}. Shortfall: {figure(learner['shortfall'])}."
     amount = f"{figure(learner['regret'], digits)} {'' if unit == 'mistakes' else 'in '}{unit}"
@@ -94,14 +105,21 @@ def costs(sensitivity: Summary, learner: Summary) -> list[str]:
     else:
         even = "The break-even cost is above 1,000 bps a side."
     late = change(sensitivity["return_a_day_late"])
-    return [even, f"With every trade a day late, the net return is {late} instead of {change(learner['total_return'])}."]
+    return [
+        even,
+        f"With every trade a day late, the net return is {late} instead of {change(learner['total_return'])}.",
+    ]
 
 
 def gap(parts: Summary) -> list[tuple[str, str, str]]:
     return [
         ("Learning", points(parts["learning"]), "Before costs, the best strategy less the median seed."),
         ("Luck of the draw", points(parts["draw"]), "Before costs, the median seed less this seed."),
-        ("Costs", points(parts["costs"]), "What trading cost the learner, less what it cost the best strategy."),
+        (
+            "Costs",
+            points(parts["costs"]),
+            "What trading cost the learner, less what it cost the best strategy.",
+        ),
         ("Whole gap", points(parts["total"]), "The best net CAGR less the learner's."),
     ]
 
@@ -119,8 +137,14 @@ def luck(tests: Summary, experts: int) -> list[tuple[str, str]]:
     chance, halves, switching = tests["best_by_chance"], tests["halves"], tests["switching"][-1]
     spa = tests["spa_p_value"]
     return [
-        ("Did the learner call more days right than always buying?", _lead(tests["hit_lead"], "points of hit rate")),
-        ("Did its money grow faster than buy-and-hold?", _lead(tests["growth_lead"], "points of growth a year")),
+        (
+            "Did the learner call more days right than always buying?",
+            _lead(tests["hit_lead"], "points of hit rate"),
+        ),
+        (
+            "Did its money grow faster than buy-and-hold?",
+            _lead(tests["growth_lead"], "points of growth a year"),
+        ),
         (
             "Did any strategy really beat buy-and-hold?",
             f"{'Yes' if spa <= LEVEL else 'No sign of it'}: if none of the {experts:,} had an edge, the best would "
@@ -135,7 +159,10 @@ def luck(tests: Summary, experts: int) -> list[tuple[str, str]]:
         ),
         (
             "Would switching strategies have helped?",
-            _chance(f"the best sequence with up to {switching['switches']} switches, chosen in hindsight,", switching),
+            _chance(
+                f"the best sequence with up to {switching['switches']} switches, chosen in hindsight,",
+                switching,
+            ),
         ),
     ]
 

@@ -2,7 +2,16 @@
 
 from types import ModuleType
 
-from rwma_backtest.experts.builtin import baselines, breakout, ensembles, momentum, pattern, reversion, trend, volume
+from rwma_backtest.experts.builtin import (
+    baselines,
+    breakout,
+    ensembles,
+    momentum,
+    pattern,
+    reversion,
+    trend,
+    volume,
+)
 from rwma_backtest.experts.strategy import Strategy
 
 
@@ -13,3 +22,4 @@ def _defined_in(*modules: ModuleType) -> tuple[Strategy, ...]:
 DEFAULT = _defined_in(baselines, trend, momentum, breakout, reversion, volume)
 OTHERS = _defined_in(pattern)
 ENSEMBLES = _defined_in(ensembles)
+BUILT_IN = (*DEFAULT, *OTHERS, *ENSEMBLES)

@@ -57,7 +57,9 @@ class Stack(RegressorMixin, BaseEstimator):
             KNeighborsRegressor(min(50, split), algorithm="kd_tree"),
         ]
         trials = [model.fit(features[:split], returns[:split]).predict(features[split:]) for model in self.models_]
-        weights = LinearRegression(positive=True, fit_intercept=False).fit(np.column_stack(trials), returns[split:]).coef_
+        weights = (
+            LinearRegression(positive=True, fit_intercept=False).fit(np.column_stack(trials), returns[split:]).coef_
+        )
         self.weights_ = weights / weights.sum() if weights.any() else np.full(len(weights), 1 / len(weights))
         for model in self.models_:
             model.fit(features, returns)

@@ -7,7 +7,13 @@ from rwma_backtest.experts.builtin.shapes import fade, has_range, only, outside
 from rwma_backtest.experts.strategy import strategy
 
 
-@strategy(grid=[{"days": 2, "low": 10, "high": 90}, {"days": 7, "low": 30, "high": 70}, {"days": 14, "low": 30, "high": 70}])
+@strategy(
+    grid=[
+        {"days": 2, "low": 10, "high": 90},
+        {"days": 7, "low": 30, "high": 70},
+        {"days": 14, "low": 30, "high": 70},
+    ]
+)
 def rsi_reversion(bars: Bars, days: int = 14, low: float = 30, high: float = 70) -> np.ndarray:
     """Up while RSI is below `low`, down while it is above `high`."""
     return fade(bars.ta.rsi(days), low, high)

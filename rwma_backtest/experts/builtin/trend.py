@@ -7,13 +7,27 @@ from rwma_backtest.experts.builtin.shapes import only
 from rwma_backtest.experts.strategy import strategy
 
 
-@strategy(grid=[{"fast": 5, "slow": 20}, {"fast": 10, "slow": 50}, {"fast": 20, "slow": 100}, {"fast": 50, "slow": 200}])
+@strategy(
+    grid=[
+        {"fast": 5, "slow": 20},
+        {"fast": 10, "slow": 50},
+        {"fast": 20, "slow": 100},
+        {"fast": 50, "slow": 200},
+    ]
+)
 def sma_cross(bars: Bars, fast: int = 50, slow: int = 200) -> np.ndarray:
     """Up while the fast simple average is above the slow one."""
     return bars.ta.sma(fast) - bars.ta.sma(slow)
 
 
-@strategy(grid=[{"fast": 5, "slow": 13}, {"fast": 12, "slow": 26}, {"fast": 20, "slow": 50}, {"fast": 50, "slow": 200}])
+@strategy(
+    grid=[
+        {"fast": 5, "slow": 13},
+        {"fast": 12, "slow": 26},
+        {"fast": 20, "slow": 50},
+        {"fast": 50, "slow": 200},
+    ]
+)
 def ema_cross(bars: Bars, fast: int = 12, slow: int = 26) -> np.ndarray:
     """Up while the fast exponential average is above the slow one."""
     return bars.ta.ema(fast) - bars.ta.ema(slow)
@@ -25,7 +39,13 @@ def price_vs_sma(bars: Bars, days: int = 200) -> np.ndarray:
     return bars.ta.close - bars.ta.sma(days)
 
 
-@strategy(grid=[{"fast": 12, "slow": 26, "signal": 9}, {"fast": 5, "slow": 35, "signal": 5}, {"fast": 19, "slow": 39, "signal": 9}])
+@strategy(
+    grid=[
+        {"fast": 12, "slow": 26, "signal": 9},
+        {"fast": 5, "slow": 35, "signal": 5},
+        {"fast": 19, "slow": 39, "signal": 9},
+    ]
+)
 def macd(bars: Bars, fast: int = 12, slow: int = 26, signal: int = 9) -> np.ndarray:
     """Up while MACD is above its signal line."""
     _, _, histogram = bars.ta.macd(fast, slow, signal)

@@ -1,0 +1,67 @@
+"""What every command does at its start and its end."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rwma_backtest.errors import RwmaError, some
+from rwma_backtest.output import check_not_input, check_writable, json_text, printable
+
+if TYPE_CHECKING:
+    from rwma_backtest.workspace.config import Request
+
+SOME_FAILED = 3  # the exit status when there are results, but not for every symbol
+
+
+def request_of(flags: Mapping[str, Any]) -> "Request":
+    from rwma_backtest.workspace.config import make_request
+
+    return make_request(flags)
+
+
+def tell(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        tell(f"Warning: {warning}")
+
+
+def show(result: Any, as_json: bool, as_text: Callable[[Any], None]) -> None:
+    if as_json:
+        click.echo(json_text(result))
+    else:
+        as_text(result)
+
+
+def one_source(request: "Request") -> str:
+    from rwma_backtest.market.sources import SAMPLES
+
+    if len(request.sources) > 1:
+        raise RwmaError(f"This command takes one source, and the workspace has {some(request.sources)}. Name one.")
+    return (request.sources or SAMPLES)[0]
+
+
+def hint_at_strategies(request: "Request") -> None:
+    """A folder that nobody named is never imported, since it may hold live trading scripts."""
+    folder = (request.settings.workspace or Path()) / "strategies"
+    named = any(path.resolve().is_relative_to(folder.resolve()) for path in request.settings.plugins)
+    if not named and any(folder.glob("*.py")):
+        tell(f"Note: the folder {folder} is not loaded. If it holds plugins, add: --plugins {folder}")
+
+
+def check_table_path(path: Path, inputs: Iterable[Path]) -> None:
+    """Find out before the work whether a CSV file can be written."""
+    if path.is_dir():
+        raise RwmaError(f"{path} is a folder. Name a file, like {path / 'days.csv'}.")
+    if path.suffix.lower() in (".py", ".toml", ".sqlite"):
+        raise RwmaError(f"{path} is not a name for a table, and will not be overwritten. End it with .csv.")
+    check_not_input(path, inputs)
+    check_writable(path.parent)
+
+
+def name_files(files: Mapping[str, Path], as_json: bool) -> None:
+    click.echo(printable("".join(f"\n{label}: {path}" for label, path in files.items())), err=as_json)

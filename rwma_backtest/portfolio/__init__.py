@@ -1,0 +1,1 @@
+"""One backtest per symbol, here or on workers, and their sum."""

@@ -1,0 +1,63 @@
+"""A Dask cluster whose workers share no disk with the client."""
+
+import uuid
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from typing import Any
+
+from rwma_backtest.errors import RwmaError
+from rwma_backtest.experts.pool import Pool
+from rwma_backtest.market.sources import Source
+from rwma_backtest.portfolio.kit import pack, work
+from rwma_backtest.portfolio.watchlist import Entry
+from rwma_backtest.settings import Settings
+
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 60  # without any worker, before the run gives up
+
+
+class Cluster:
+    def __init__(self, address: str, pool: Pool, settings: Settings) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise RwmaError('--scheduler needs the extra cluster: pip install ".[cluster]" in the checkout.') from error
+        self.address, self.kit = address, pack(uuid.uuid4().hex, pool, settings)
+        try:
+            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise RwmaError(f"No Dask scheduler answers at {address}. Start one with: dask scheduler") from error
+        self.size = max(sum(self.client.nthreads().values()), 4)
+
+    def submit(self, task: Callable[..., Any], entry: Entry, argument: Any) -> Any:
+        sent = entry.with_data() if isinstance(entry, Source) else entry
+        # Inside a tuple of ours, Dask would look through the arguments for futures and rebuild them.
+        return self.client.submit(_Call(self.kit, task, sent, argument), key=f"rwma-{uuid.uuid4().hex}")
+
+    def result(self, future: Any) -> Any:
+        """The scheduler gives a lost worker's tasks to another, so waiting is enough while any is left."""
+        from distributed import KilledWorker
+
+        try:
+            while True:
+                try:
+                    return future.result(timeout=2)
+                except TimeoutError:
+                    self.client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise RwmaError(f"The cluster has no workers. Start one with: dask worker {self.address}") from error
+        except (KilledWorker, CancelledError, OSError, ImportError) as error:
+            raise RwmaError(
+                f"The cluster failed: {error} Check that its scheduler and workers run, with this package installed."
+            ) from error
+
+    def close(self) -> None:
+        self.client.close()
+
+
+class _Call:
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments = arguments
+
+    def __call__(self) -> Any:
+        return work(*self.arguments)
