@@ -1,7 +1,8 @@
 """The errors that users can mend. Each message names the cause and the remedy."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
+from itertools import islice
 
 
 class RwmaError(ValueError):
@@ -31,9 +32,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     return f"Unknown {kind} {name!r}. Choose from: {some(list(by_folded.values()), 12)}."
 
 
-def some(items: Sequence[object], most: int = 3) -> str:
+def some(items: Collection[object], most: int = 3) -> str:
     """The first few items as a phrase, with a count of the rest."""
-    shown = ", ".join(str(item) for item in items[:most])
+    shown = ", ".join(str(item) for item in islice(items, most))
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 import numba
@@ -74,7 +74,8 @@ def in_threads(function: Callable[[Item], Outcome], items: Iterable[Item]) -> li
     if workers <= 1:
         return [function(item) for item in work]
     with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(function, work))
+        limit = copy_context()  # a thread would otherwise forget the limit
+        return list(pool.map(lambda item: limit.copy().run(function, item), work))
 
 
 def blocks(total: int, size: int) -> list[slice]:

@@ -1,5 +1,8 @@
 """One symbol's backtest: prices -> votes -> the window -> the learner -> the ledger."""
 
+from collections.abc import Callable
+from typing import Any
+
 from rwma_backtest.analysis.cautions import fill_warnings, late_warnings
 from rwma_backtest.analysis.contest import Contest, first_bar
 from rwma_backtest.analysis.plays import choose_rule, play
@@ -35,7 +38,8 @@ def run(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUTS) -> Res
         if contest.votes.size < WORTH_A_THREAD:
             return Result(Study(contest, play(contest, settings), settings))
         # The learner needs all experts at once, so the experts' own ledgers take the other cores.
-        played, _ = in_threads(lambda job: job(), [lambda: play(contest, settings), lambda: contest.figures])
+        jobs: list[Callable[[], Any]] = [lambda: play(contest, settings), lambda: contest.figures]
+        played, _ = in_threads(lambda job: job(), jobs)
         return Result(Study(contest, played, settings))
 
 

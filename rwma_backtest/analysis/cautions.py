@@ -42,7 +42,8 @@ def late_warnings(names: list[str], ready: np.ndarray, first: int) -> list[str]:
     if not late:
         return []
     return [
-        f"Too little history before the start for {counted(len(late), 'expert')}, abstaining until ready: {some(late, 8)}."
+        f"Too little history before the start for {counted(len(late), 'expert')}, "
+        f"abstaining until ready: {some(late, 8)}."
     ]
 
 

@@ -37,7 +37,7 @@ class Contest:
     @cached_property
     def idle(self) -> np.ndarray:
         """The days on which every expert abstains."""
-        idle = ~self.votes[:, :16].any(axis=1)  # most days are settled by the first few
+        idle = np.logical_not(self.votes[:, :16].any(axis=1))  # most days are settled by the first few
         idle[idle] = ~self.votes[idle].any(axis=1)
         return idle
 

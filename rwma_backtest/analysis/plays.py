@@ -143,7 +143,7 @@ def trade(contest: Contest, played: Play, calls: np.ndarray, terms: Terms, late:
     market = contest.market
     if played.shares is not None:
         mixture = mix_wealth(_delayed(contest.votes, late), played.shares, market, terms)
-        accounts = curve_accounts(mixture.equity, market.dates, np.count_nonzero(mixture.bought))
+        accounts = curve_accounts(mixture.equity, market.dates, int(np.count_nonzero(mixture.bought)))
         return Traded(mixture.position, mixture.equity, mixture.bought, accounts)
     position = _delayed(positions(calls, played.p_up, played.draw, terms.long_only), late)
     books = keep_books(position[:, None], market, terms, curves=True, shares=np.ones(1))

@@ -15,7 +15,7 @@ from rwma_backtest.errors import DataError, RwmaError
 @options.as_json
 @options.workspace
 def fetch(tickers: tuple[str, ...], **flags: Any) -> None:
-    """Download whole daily histories from Yahoo Finance into the cache.
+    """Download daily histories from Yahoo into the cache.
 
     With no TICKER: those among the workspace's sources.
     """

@@ -115,7 +115,8 @@ def place(strategy: Strategy, error: BaseException | None = None) -> str:
 
 def own_line(file: Path, error: BaseException | None) -> str | None:
     """The innermost line of a traceback that lies in `file` or a file beside it."""
-    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error and error.__traceback__)]
+    stack = traceback.extract_tb(error.__traceback__ if error else None)
+    frames = [(frame.filename, frame.lineno) for frame in stack]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno))
     own = [f"{name}, line {line}" for name, line in frames if Path(name).parent == file.parent]

@@ -56,7 +56,7 @@ class Player:
         nobody = np.zeros(stop - first, bool)
         votes = np.empty((stop, 0), np.int8) if rounds.votes is None else rounds.votes
         if rounds.awake is not None:
-            nobody = ~rounds.awake[first:stop].any(axis=1)
+            nobody[:] = ~rounds.awake[first:stop].any(axis=1)
             scored &= ~nobody
         awake = np.empty((size, 0), bool)
         for begin in range(first, stop, size):

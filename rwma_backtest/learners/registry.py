@@ -46,6 +46,6 @@ def make_rule(learner: object, **keywords: Any) -> Rule:
 
 def rule_spec(rule: Rule) -> str:
     """The rule's name with its parameters, as `--learner` takes it."""
-    values = vars(rule) if is_dataclass(rule) else {}
+    values: dict[str, Any] = vars(rule) if is_dataclass(rule) else {}
     name = type(rule).__name__ if rule.name == "custom" else rule.name
     return ":".join([name, *(f"{key}={value}" for key, value in values.items() if value is not None)])

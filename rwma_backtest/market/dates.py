@@ -43,11 +43,8 @@ def parse_dates(column: pd.Series, date_format: str | None) -> Dates:
     if pd.api.types.is_datetime64_any_dtype(column):
         return _from_stamps(column, "year-month-day", str(column.dt.tz) == "UTC")
     codes, distinct = pd.factorize(column)
-    cells = pd.Series(distinct).astype(str)
-    if date_format:
-        dates = _from_format(cells.str.strip(), date_format)
-    else:
-        dates = _from_text(cells.str.strip())
+    cells = pd.Series(distinct).astype(str).str.strip()
+    dates = _from_format(cells, date_format) if date_format else _from_text(cells)
     blank = np.datetime64("NaT", "D")  # a blank's code is -1
     return Dates(np.append(dates.days, blank)[codes], np.append(dates.seconds, 0)[codes], dates.style)
 

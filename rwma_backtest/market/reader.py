@@ -209,7 +209,7 @@ def _adjusted(values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     with np.errstate(all="ignore"):
         factor = np.where(raw == close, 1.0, close / raw)
         # Vendors write 0 for a price that they do not know.
-        columns = {
+        columns: dict[str, np.ndarray] = {
             role: np.where((values[role] == 0) | ~np.isfinite(factor), np.nan, values[role] * factor)
             for role in ("open", "high", "low")
             if role in values

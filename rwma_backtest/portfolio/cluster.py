@@ -1,8 +1,9 @@
 """A Dask cluster whose workers share no disk with the client."""
 
+import asyncio
 import uuid
 from collections.abc import Callable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
 from rwma_backtest.errors import RwmaError
@@ -24,6 +25,8 @@ class Cluster:
             raise RwmaError('--scheduler needs the extra cluster: pip install ".[cluster]" in the checkout.') from error
         self.address, self.kit = address, pack(uuid.uuid4().hex, pool, settings)
         try:
+            with ThreadPoolExecutor(1) as side:  # a notebook's own thread already runs an event loop
+                side.submit(asyncio.run, _greet(address)).result()
             self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
             raise RwmaError(f"No Dask scheduler answers at {address}. Start one with: dask scheduler") from error
@@ -53,6 +56,13 @@ class Cluster:
 
     def close(self) -> None:
         self.client.close()
+
+
+async def _greet(address: str) -> None:
+    """Dask's client waits for ever at a port that is open but not a scheduler's, such as its dashboard's."""
+    from distributed.comm import connect
+
+    await (await asyncio.wait_for(connect(address), CONNECT_SECONDS)).close()
 
 
 class _Call:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -71,7 +70,7 @@ class Portfolio:
                 for (_, members), reports in zip(self._groups, drawn, strict=True):
                     for member, (stem, contents) in zip(members, reports, strict=True):
                         page = write_report(folder, stem, contents, self._inputs, latest=False).html
-                        links[member.name] = quote(page.name)
+                        links[member.name] = page.name
         return write_report(folder, *self._contents(links, charts), self._inputs)
 
     def __repr__(self) -> str:

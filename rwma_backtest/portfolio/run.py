@@ -19,7 +19,7 @@ from rwma_backtest.market.prices import Prices
 from rwma_backtest.output import plain
 from rwma_backtest.portfolio import tasks
 from rwma_backtest.portfolio.result import Portfolio
-from rwma_backtest.portfolio.tasks import Followed, Measured, Member
+from rwma_backtest.portfolio.tasks import Measured, Member
 from rwma_backtest.portfolio.watchlist import Entry, Watchlist, unused
 from rwma_backtest.portfolio.workers import Workers
 from rwma_backtest.report.wording import failures
@@ -86,10 +86,9 @@ def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Resul
         second = [(entry, (group, column)) for entry, group in groups]
         counts: Counter[str] = Counter()
         for (_, group), curves in zip(groups, workers.map(tasks.follow, second, "Best across all"), strict=True):
-            each: Followed
             for member, each in zip(group, curves, strict=True):
                 best.add(each.dates, member.weight * each.equity)
-                counts.update(mistakes=each.mistakes, trades=each.trades)  # type: ignore[call-overload]
+                counts.update(mistakes=each.mistakes, trades=each.trades)
 
     whole = best.equity[0]  # the sum of the weights
     learner, holding, own_best = (total.equity / whole).T

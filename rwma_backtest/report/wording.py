@@ -53,14 +53,16 @@ def comparison(summary: Summary) -> tuple[list[str], list[dict[str, Any]]]:
 
 def heading(summary: Summary) -> str:
     plugins = f", plugins included: {some(summary['plugins'], 6)}" if summary["plugins"] else ""
-    return f"{summary['start']} to {summary['end']}, {counted(summary['bars'], 'bar')}, {counted(summary['experts'], 'expert')}{plugins}"
+    sizes = f"{counted(summary['bars'], 'bar')}, {counted(summary['experts'], 'expert')}"
+    return f"{summary['start']} to {summary['end']}, {sizes}{plugins}"
 
 
 def next_action(call: Summary) -> str:
     target = "" if abs(call["position"]) == 1 else f" (hold {share(call['position'], 0)} of equity)"
+    outvoted = call["p_up"] < 0.5 if call["action"] == "BUY" else call["action"] == "SELL" and call["p_up"] > 0.5
     return (
-        f"{call['action']}{target} after the close of {call['as_of']}. {share(call['p_up'])} of the vote says up; "
-        "that is not the chance of a rise."
+        f"{call['action']}{target} after the close of {call['as_of']}. {share(call['p_up'])} of the vote says up"
+        f"{', and the draw fell on the minority' if outvoted else ''}; that share is not the chance of a rise."
     )
 
 
@@ -82,7 +84,8 @@ def regret(learner: Summary) -> str:
         else f"its bound is {figure(learner['regret_bound'], digits)}"
     )
     if unit == "log wealth":
-        return f"Regret: {figure(learner['regret'], digits)} in log wealth; {bound}. Shortfall: {figure(learner['shortfall'])}."
+        shortfall = figure(learner["shortfall"])
+        return f"Regret: {figure(learner['regret'], digits)} in log wealth; {bound}. Shortfall: {shortfall}."
     amount = f"{figure(learner['regret'], digits)} {'' if unit == 'mistakes' else 'in '}{unit}"
     return f"Expected regret: {amount}{scope}; {bound}. The bound promises no profit."
 
@@ -93,7 +96,8 @@ def band(learner: Summary) -> str:
         return "Nothing is drawn, so every seed gives this result."
     return (
         f"Over {seeds['seeds']} seeds the median net return is {change(seeds['median'])}, and the 5-95% band runs from "
-        f"{change(seeds['p5'])} to {change(seeds['p95'])}. The expected hit rate is {share(learner['expected_hit_rate'])}."
+        f"{change(seeds['p5'])} to {change(seeds['p95'])}. "
+        f"The expected hit rate is {share(learner['expected_hit_rate'])}."
     )
 
 
@@ -148,7 +152,8 @@ def luck(tests: Summary, experts: int) -> list[tuple[str, str]]:
         (
             "Did any strategy really beat buy-and-hold?",
             f"{'Yes' if spa <= LEVEL else 'No sign of it'}: if none of the {experts:,} had an edge, the best would "
-            f"still look this good {share(spa, 0 if spa >= 0.01 else 1)} of the time (Hansen's SPA test, p = {spa:.3f}).",
+            f"still look this good {share(spa, 0 if spa >= 0.01 else 1)} of the time "
+            f"(Hansen's SPA test, p = {spa:.3f}).",
         ),
         ("Is the best hit rate more than the best of many guesses?", _chance("the best strategy", chance)),
         (

@@ -1,0 +1,98 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import rwma_backtest as rb
+from tests.helpers import ROOT, bars, cli, cli_json, plugin, shell, walk, write
+
+HONEST = "return bars.close.diff(days)"
+
+
+def test_a_plugin_joins_the_default_pool_and_takes_specs():
+    path = plugin("ideas/a.py", "return helper.change(bars, days)", head="import helper\n")
+    write("ideas/helper.py", "def change(bars, days):\n    return bars.close.diff(days)\n")
+    assert "mine:days=3" in rb.backtest(walk(), plugins="ideas").votes
+    votes = rb.backtest(walk(), plugins=path, strategies=["mine:days=5", "momentum:days=5"]).votes
+    assert votes.iloc[:, 0].equals(votes.iloc[:, 1])
+
+
+def test_the_example_plugins_pass_the_check():
+    walk(300).to_csv("prices.csv")
+    checks = cli_json("check", "--workspace", ROOT, "--source", "prices.csv")["checks"]
+    assert [each["error"] for each in checks] == [None] * 4
+
+
+def test_an_unnamed_folder_is_only_hinted_at():
+    write("strategies/live.py", "open('ordered', 'w')")
+    assert "--plugins strategies" in cli("run", "--no-report").stderr
+    cli("new", "idea")
+    assert cli_json("run", "--no-report")["plugins"] == ["idea"]
+    assert not Path("ordered").exists()
+
+
+def test_a_name_clash_names_both_files():
+    with pytest.raises(rb.StrategyError, match=r"a\.py and in .*b\.py"):
+        rb.backtest(walk(), plugins=[plugin("a.py", HONEST), plugin("b.py", HONEST)])
+    with pytest.raises(rb.StrategyError, match="built-in"):
+        rb.backtest(walk(), plugins=plugin("c.py", HONEST, name="momentum"))
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("return 1 / 0", "line 5): ZeroDivisionError"),
+        ("return (", "line 5): SyntaxError"),
+        ("raise SystemExit", "line 5): SystemExit"),
+        ("return bars.close.diff().dropna()", "wrong length"),
+        ("return bars.close.reset_index(drop=True)", "index"),
+        ("return bars.close > 3", "a - b for a > b"),
+        ("return None", "NoneType"),
+        ("return bars.close.astype(str)", "Return numbers"),
+    ],
+)
+def test_a_broken_plugin_is_an_error_with_its_own_line(body, message):
+    told = cli("run", "--plugins", plugin("broken.py", body), status=1).stderr
+    assert message in told
+    assert "broken.py, line" in told
+
+
+def test_what_a_plugin_prints_does_not_corrupt_json():
+    path = plugin("loud.py", f"print('a'); os.write(1, b'b'); {HONEST}", head="import os\nprint('c')\n")
+    assert json.loads(shell("run", "--plugins", path, "--json", "--no-report").stdout)["plugins"] == ["mine"]
+
+
+def test_an_installed_plugin_runs_only_when_named():
+    # A wheel is a zip file, so installing this one needs no build tool and no network.
+    with zipfile.ZipFile("ideas-1-py3-none-any.whl", "w") as wheel:
+        wheel.write(plugin("source/ideas.py", HONEST), "ideas.py")
+        wheel.writestr("ideas-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: ideas\nVersion: 1\n")
+        wheel.writestr("ideas-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr("ideas-1.dist-info/entry_points.txt", "[rwma_backtest.strategies]\nmine = ideas:mine\n")
+        wheel.writestr("ideas-1.dist-info/RECORD", "")
+    install = ["install", "-q", "--no-index", "--disable-pip-version-check", "--target", "site", wheel.filename]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    environment = os.environ | {"PYTHONPATH": str(Path("site").resolve())}
+    for flags, plugins in (([], []), (["-s", "mine:days=2,3"], ["mine"])):
+        assert json.loads(shell("run", *flags, "--json", "--no-report", env=environment).stdout)["plugins"] == plugins
+    assert "Installed\n  mine:days=3" in shell("strategies", env=environment).stdout
+
+
+def test_signals_from_a_file_vote_on_their_dates():
+    write(
+        "signals.csv", "Date;Words;Score\n07.03.2024;SELL;0,5\n04.03.2024;buy;-2\n05.03.2024;Hold;\n13.03.2024;up;1\n"
+    )
+    votes = rb.backtest(bars(range(1, 6)), strategies="always_up", signals="signals.csv").votes
+    assert votes.Words.tolist() == [1, 0, 0, -1, 0]
+    assert votes.Score.tolist() == [-1, 0, 0, 1, 0]
+
+
+def test_an_unreadable_signal_names_its_row():
+    pd.DataFrame({"Date": ["2024-03-04"], "Tip": ["maybe"]}).to_csv("signals.csv", index=False)
+    with pytest.raises(rb.DataError, match="row 2 has 'maybe'"):
+        rb.backtest(bars([1, 2]), signals="signals.csv")

@@ -1,0 +1,127 @@
+"""The rules against reference values, longhand versions and river."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from river import base, ensemble, optim
+
+import rwma_backtest as rb
+from rwma_backtest.trading.draws import draw_calls, uniforms
+from tests.helpers import SHARED, needs_shared, walk
+
+CASES = json.loads((SHARED / "learner_cases.json").read_text())["cases"] if SHARED.is_dir() else []
+
+
+@needs_shared
+@pytest.mark.parametrize(("case", "name"), [(case, name) for case in CASES for name in case["results"]])
+def test_reference_values(case, name):
+    expected = dict(case["results"][name])
+    parameters = dict(expected.pop("params"))
+    rule, sleeping = parameters.pop("rule").replace("anytime", "rwma"), parameters.pop("sleep", False)
+    run = rb.combine(case["votes"], case["outcomes"], rule, sleeping=sleeping, **parameters)
+    experts, days = len(run.final_weights), np.count_nonzero(case["outcomes"])
+    found = {
+        "p_up": run.p_up,
+        "expected_mistakes": run.expected_mistakes,
+        "expected_mistakes_per_day": run.losses,
+        "final_weights": run.final_weights,
+        "fractional_turnover": np.abs(np.diff(np.nan_to_num(2 * run.p_up - 1), prepend=0)).sum(),
+        "learner_mistakes_while_awake": run.loss_while_awake,
+        "expert_mistakes_while_awake": run.expert_losses,
+        "delta": run.regret_bound / 2,
+    }
+    for key in found.keys() & expected.keys():
+        assert found[key] == pytest.approx(np.array(expected[key], float), abs=1e-12, nan_ok=True), key
+    for draw in ("lazy", "independent"):
+        if turnover := expected.get(f"expected_turnover_{draw}"):
+            chances = uniforms(np.arange(40_000), np.arange(len(run.p_up)).astype("datetime64[D]"))
+            calls = draw_calls(np.nan_to_num(run.p_up), np.isnan(run.p_up), chances, draw)
+            assert np.abs(np.diff(calls, axis=0, prepend=0)).sum(axis=0).mean() == pytest.approx(turnover, abs=0.05)
+    if (bound := expected.get("mistake_bound")) and not sleeping:
+        if rule == "rwma" and parameters:  # of its two bounds, the smaller is shown
+            rate = -math.log(parameters["beta"])
+            bound = min(bound, run.expert_losses.min() + math.log(experts) / rate + rate * days / 8)
+        assert run.expert_losses.min() + run.regret_bound == pytest.approx(bound, abs=1e-12)
+
+
+def longhand(name, losses):
+    experts = losses.shape[1]
+    totals, regrets, squares, gap = np.zeros(experts), np.zeros(experts), np.zeros(experts), 0.0
+    shares = np.full(experts, 1 / experts)
+    for played, loss in enumerate(losses):
+        rate = 2 * math.sqrt(math.log(experts) / (played + 1)) if name == "rwma" else gap and math.log(experts) / gap
+        weights = {
+            "fixed_share": shares,
+            "mlpoly": np.maximum(regrets, 0) / (1 + squares) if regrets.max() > 0 else np.ones(experts),
+        }.get(name, np.exp(-rate * (totals - totals.min())))
+        weights = weights / weights.sum()
+        yield weights
+        own = weights @ loss
+        gap += own - (-math.log(weights @ np.exp(-rate * loss)) / rate if rate else loss.min())
+        totals, regrets, squares = totals + loss, regrets + own - loss, squares + (own - loss) ** 2
+        shares = 0.001 / experts + 0.999 * shares * 0.9**loss / (shares @ 0.9**loss)
+
+
+@pytest.mark.parametrize("name", ["rwma", "adahedge", "fixed_share", "mlpoly"])
+def test_agrees_with_a_longhand_version(name):
+    generator = np.random.default_rng(0)
+    losses = generator.random((300, 37))
+    assert rb.learn(losses, name).weights == pytest.approx(np.array(list(longhand(name, losses))), abs=1e-10)
+    votes, outcomes = generator.integers(-1, 2, (700, 333)), generator.choice([-1, 1], 700)
+    weights = np.array(list(longhand(name, (1 - votes * outcomes[:, None]) / 2)))
+    assert rb.combine(votes, outcomes, name).p_up == pytest.approx((1 + (weights * votes).sum(axis=1)) / 2, abs=1e-10)
+
+
+class Column(base.Regressor):
+    def __init__(self, column):
+        self.column = column
+
+    def learn_one(self, x, y):
+        """It has nothing to learn."""
+
+    def predict_one(self, x):
+        return x[self.column]
+
+
+def test_agrees_with_river():
+    generator = np.random.default_rng(1)
+    votes, outcomes = generator.integers(-1, 2, (80, 5)), generator.choice([-1, 1], 80)
+    peer = ensemble.EWARegressor([Column(at) for at in range(5)], optim.losses.Absolute(), -math.log(0.8))
+    for row, outcome in zip(votes, outcomes, strict=True):
+        peer.learn_one(dict(enumerate((1 + row) / 2)), (1 + outcome) / 2)
+    assert rb.combine(votes, outcomes, beta=0.8).final_weights == pytest.approx(peer.weights, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    "votes", [[[-1, -1]] * 1100 + [[1, -1]], [[-1, 1]] * 1200 + [[1, -1]] * 1201], ids=["underflow", "lost leader"]
+)
+def test_weights_survive_long_runs_of_mistakes(votes):
+    assert rb.combine(votes, [1] * len(votes), beta=0.5).final_weights == pytest.approx([2 / 3, 1 / 3])
+
+
+def test_textbook_guarantees():
+    rules = rb.guarantees(10, 20)["rules"]
+    assert (round(rules["rwma_best_beta"]["beta"], 5), round(rules["rwma_best_beta"]["mistake_bound"], 4)) == (
+        0.64124,
+        31.1897,
+    )
+    assert round(rules["wma"]["mistake_bound"], 2) == 56.19
+    rules = rb.guarantees(10, 200_000, rounds=1_000_000)["rules"]
+    assert (round(1 - rules["rwma_best_beta"]["beta"], 6), round(rules["rwma_best_beta"]["rate"], 5)) == (
+        0.004783,
+        0.20096,
+    )
+    assert round(rules["wma"]["rate"], 4) == 0.4819
+
+
+def test_the_objective_pnl_learns_from_returns_after_costs():
+    prices = walk(200)
+    result = rb.backtest(prices, strategies="momentum:days=1,2,5", learner="adahedge", objective="pnl", cost_bps=20)
+    votes, window = result.votes.to_numpy(float), prices.loc[result.votes.index]
+    close, opens = window.close.to_numpy()[:, None], window.open.to_numpy()[:, None]
+    now, before = votes[:-1], np.vstack([np.zeros(3), votes[:-2]])
+    gains = (before * (opens[1:] - close[:-1]) + now * (close[1:] - opens[1:])) / close[:-1] - 0.002 * abs(now - before)
+    weights = np.array(list(longhand("adahedge", -gains)))
+    assert result.daily.p_up.to_numpy()[:-1] == pytest.approx((1 + (weights * now).sum(axis=1)) / 2, abs=1e-8)

@@ -1,0 +1,87 @@
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import rwma_backtest as rb
+from tests.helpers import cli, cli_json, plugin, walk, write
+
+POOL = ["momentum:days=1,5,20", "always_up", "always_down"]
+
+
+def calendars():
+    crypto = walk(200, 1).set_axis(pd.date_range("2015-04-01", periods=200))
+    return {"A": walk(300), "B": crypto, "C": walk(100, 2)}
+
+
+def summed(curves, weights):
+    table = pd.concat(curves, axis=1, sort=True).ffill().fillna(10_000)
+    return (table * weights).sum(axis=1).to_numpy() / sum(weights)
+
+
+def test_a_portfolio_is_the_sum_of_its_single_runs():
+    frames = calendars()
+    portfolio = rb.backtest(frames, strategies=POOL, weights={"A": 2, "b": 1, "C": 1})
+    singles = {name: rb.backtest(frame, strategies=POOL) for name, frame in frames.items()}
+    for name, single in singles.items():
+        assert portfolio.summary()["symbols"][name] == single.summary() | {"symbol": name}
+    curves = [single.daily.equity for single in singles.values()]
+    assert portfolio.daily.equity.to_numpy() == pytest.approx(summed(curves, [2, 1, 1]))
+
+    whole = portfolio.summary()["portfolio"]
+    returns = pd.concat([single.experts.total_return for single in singles.values()], axis=1)
+    across = returns @ [0.5, 0.25, 0.25]
+    assert whole["best_across_all"]["name"] == across.idxmax()
+    assert whole["best_across_all"]["total_return"] == pytest.approx(across.max())
+    assert whole["own_best"]["total_return"] == pytest.approx(returns.max() @ [0.5, 0.25, 0.25])
+    assert whole["buy_and_hold"]["total_return"] == pytest.approx(across["always_up"])
+    assert "Currencies are not converted" in whole["assumptions"][0]
+
+
+def test_files_a_folder_and_a_file_of_several_agree():
+    frames = calendars()
+    Path("folder").mkdir()
+    for name, frame in frames.items():
+        frame.to_csv(f"folder/{name}.csv")
+    pd.concat(frames, names=["symbol", "date"]).to_csv("long.csv")
+    runs = [
+        cli_json("run", *sources, "--no-report")
+        for sources in (["folder"], ["long.csv"], sorted(Path("folder").iterdir()))
+    ]
+    assert runs[0]["portfolio"]["learner"] == runs[1]["portfolio"]["learner"] == runs[2]["portfolio"]["learner"]
+    for summary in (runs[1], runs[1]["symbols"]["B"]):
+        command = summary.get("portfolio", summary)["command"]
+        again = cli_json(*shlex.split(command)[1:], "--no-report")
+        assert again.get("portfolio", again)["learner"] == summary.get("portfolio", summary)["learner"]
+
+
+@pytest.mark.parametrize("good", [2, 20])
+def test_a_bad_symbol_is_listed_everywhere_and_sinks_no_other(good):
+    write("folder/bad.csv", "Date,Close\n2024-03-04,oops\n")
+    for seed in range(good):
+        walk(60, seed).to_csv(f"folder/{seed}.csv")
+    summary = cli_json("run", "folder", "lost.csv", "-s", "momentum:days=1,2", "--no-pages", status=3)
+    assert (len(summary["symbols"]), set(summary["failed"])) == (good, {"bad", "lost.csv"})
+    assert "oops" in Path("reports/latest.html").read_text(encoding="utf-8")
+    assert "oops" in cli("run", "folder", "--no-report", status=3).stdout
+
+
+def test_a_share_sits_in_cash_where_the_best_strategy_lacks_its_column():
+    write("p/heavy.py", "import rwma_backtest as rb\n@rb.strategy\ndef heavy(bars):\n    return -bars.volume\n")
+    falling = walk(600, drift=-0.004)
+    portfolio = rb.backtest({"A": falling, "B": walk(600, drift=0.0005).close}, plugins="p", prior="family")
+    best = portfolio.summary()["portfolio"]["best_across_all"]
+    assert best["name"] == "heavy"
+    alone = rb.backtest(falling, plugins="p").experts.total_return["heavy"]
+    assert best["total_return"] == pytest.approx(alone / 2)
+
+
+def test_weights_must_cover_every_symbol():
+    with pytest.raises(rb.RwmaError, match="no entry for C"):
+        rb.backtest(calendars(), weights={"A": 1, "B": 1})
+
+
+def test_a_leak_stops_the_whole_portfolio():
+    with pytest.raises(rb.LookAheadError):
+        rb.backtest(calendars(), plugins=plugin("leak.py", "return bars.close.diff().shift(-1)"))

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+import rwma_backtest as rb
+from rwma_backtest.trading.ledger import keep_books
+from rwma_backtest.trading.mixture import mix_wealth
+from tests.helpers import SERIES, bars, needs_shared, walk
+
+
+def test_by_hand():
+    result = rb.backtest(bars([100, 120, 90]), strategies=["always_up", "always_down"], learner="wealth", fill="close")
+    assert result.daily.equity.to_numpy() == pytest.approx(10_000, abs=0.01)  # the two cancel, and so do their costs
+    assert result.daily.p_up.tolist() == pytest.approx([0.5, 0.6, 0.45], abs=1e-3)
+
+
+def test_without_costs_it_is_the_weighted_sum_of_the_experts():
+    result = rb.backtest(walk(), learner="wealth", cost_bps=0)
+    returns = result.experts.total_return
+    expected = (returns["always_up"] + returns.drop("always_up").mean()) / 2
+    assert result.summary()["learner"]["total_return"] == pytest.approx(expected)
+
+
+@needs_shared
+@pytest.mark.parametrize("long_only", [False, True])
+@pytest.mark.parametrize("path", SERIES, ids=lambda path: path.stem)
+def test_the_inequality_holds_on_every_day(path, long_only):
+    end = "2020-04-17" if path.stem == "WTI" else None
+    study = rb.backtest(path, learner="wealth", long_only=long_only, end=end).study
+    contest, shares = study.contest, study.played.shares
+    experts = keep_books(contest.votes, contest.market, contest.terms, curves=True).curves @ shares
+    shortfall = mix_wealth(contest.votes, shares, contest.market, contest.terms).shortfall
+    assert np.all(study.traded.equity >= experts * (1 - 1e-9) - shortfall)
+    assert not (long_only and shortfall.any())
