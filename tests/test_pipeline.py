@@ -62,7 +62,7 @@ def test_experts_without_their_columns_leave_the_default_pool():
     assert 30 < len(result.experts) < 60
     assert any("left the default pool" in warning for warning in result.summary()["warnings"])
     with pytest.raises(rb.StrategyError, match="needs the column volume"):
-        rb.backtest(walk().close, strategies="obv")
+        rb.backtest(walk().close, strategies="obv_trend")
 
 
 def test_changing_a_table_changes_no_figure():

@@ -21,6 +21,7 @@ from rwma_backtest.jit import blocks, kernel, thread_count
 from rwma_backtest.limits import MAX_VOTES
 
 BLOCK = 256  # experts whose rows are transposed together
+STRETCH = 136  # days of them at a time, to stay in the fastest cache
 FLOAT = np.dtype(float)
 
 
@@ -161,7 +162,20 @@ def write_signs(values: np.ndarray, rows: np.ndarray, row: int) -> int:
 
 @kernel
 def _transpose(rows: np.ndarray, votes: np.ndarray, first: int) -> None:
-    for t in range(rows.shape[1]):
-        out = votes[t, first : first + len(rows)]
-        for i in range(len(rows)):
-            out[i] = rows[i, t]
+    """Write `rows` as columns of `votes`. Eight experts' votes travel as one word, which is far quicker."""
+    count, days = rows.shape
+    words, line = np.empty(((count + 7) // 8, STRETCH), np.uint64), np.empty((count + 7) // 8, np.uint64)
+    for begin in range(0, days, STRETCH):
+        length = min(STRETCH, days - begin)
+        words[:] = 0
+        for i in range(count):
+            word, row, shift = words[i // 8], rows[i, begin:], np.uint64(8 * (i % 8))
+            for t in range(length):
+                word[t] |= np.uint64(np.uint8(row[t])) << shift
+        cells = line.view(np.int8)
+        for t in range(length):
+            for group in range(len(line)):
+                line[group] = words[group, t]
+            out = votes[begin + t, first:]
+            for i in range(count):
+                out[i] = cells[i]

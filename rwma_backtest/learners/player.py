@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from rwma_backtest.errors import RwmaError
-from rwma_backtest.jit import summing_kernel
+from rwma_backtest.jit import blocks, summing_kernel
+from rwma_backtest.learners.exponential import charge
 from rwma_backtest.learners.registry import rule_spec
 from rwma_backtest.learners.rounds import Rounds
 from rwma_backtest.learners.rule import Block, Record, Rule
@@ -48,36 +49,43 @@ class Player:
         if self.rule.majority and rounds.outcomes is None:
             raise RwmaError(f"The learner {self.rule.name} counts wrong votes, so it needs the objective hits.")
         stop = len(rounds.scored) if stop is None else stop
-        experts = len(self.prior)
-        size = max(1, min(BLOCK_CELLS // experts, stop - first))
-        losses, weights = np.empty((size, experts)), np.empty((size, experts))
-        lead, expected = np.zeros(stop - first), np.zeros(stop - first)
-        scored = rounds.scored[first:stop].copy()
+        rows = slice(first, stop)
         nobody = np.zeros(stop - first, bool)
-        votes = np.empty((stop, 0), np.int8) if rounds.votes is None else rounds.votes
         if rounds.awake is not None:
-            nobody[:] = ~rounds.awake[first:stop].any(axis=1)
-            scored &= ~nobody
-        awake = np.empty((size, 0), bool)
-        for begin in range(first, stop, size):
-            count = min(size, stop - begin)
-            rows, here = slice(begin, begin + count), slice(begin - first, begin - first + count)
-            if count < size:
-                losses, weights, awake = losses[:count], weights[:count], awake[:count]
-            if rounds.awake is not None:
-                awake = rounds.awake[rows] != 0
-            rounds.write_losses(rows, losses)
-            block = Block(losses, scored[here], awake)
-            self.rule.advance(self.state, block, weights)
-            _score(weights, *block, votes[rows], lead[here], expected[here], self.expert_losses)
-            if self.rule.majority and experts > 1 and rounds.outcomes is not None:
-                lead[here] = np.where(lead[here] >= -TIE, 1.0, -1.0)
-                expected[here] = scored[here] * (lead[here] != rounds.outcomes[rows])
-            if self.sleeping:
-                _add_while_awake(expected[here], awake, self._loss_while_awake)
+            nobody[:] = ~rounds.awake[rows].any(axis=1)
+        scored = rounds.scored[rows] & ~nobody
+        lead, expected = self._at_once(rounds, rows) or self._in_blocks(rounds, rows, scored)
+        if self.rule.majority and len(self.prior) > 1 and rounds.outcomes is not None:
+            lead = np.where(lead >= -TIE, 1.0, -1.0)
+            expected = 1.0 * scored * (lead != rounds.outcomes[rows])
+        if rounds.awake is not None:
+            _add_while_awake(expected, rounds.awake[rows], self._loss_while_awake)
         self.rounds += int(np.count_nonzero(scored))
         self.total_loss += float(expected.sum())
         return np.where(nobody, np.nan, vote_share(lead)), expected
+
+    def _at_once(self, rounds: Rounds, rows: slice) -> tuple[np.ndarray, np.ndarray] | None:
+        if rounds.outcomes is None or rounds.votes is None or self.sleeping:
+            return None
+        outcomes = rounds.outcomes[rows]
+        lead = self.rule.count_mistakes(self.state, rounds.votes[rows], outcomes, self.expert_losses)
+        return None if lead is None else (lead, (np.abs(outcomes) - outcomes * lead) / 2)
+
+    def _in_blocks(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each round's weighted mean vote, and its expected loss."""
+        experts = len(self.prior)
+        size = max(1, min(BLOCK_CELLS // experts, len(scored)))
+        losses, weights = np.empty((2, size, experts))
+        lead, expected = np.zeros((2, len(scored)))
+        votes = np.empty((rows.stop, 0), np.int8) if rounds.votes is None else rounds.votes
+        for here in blocks(len(scored), size):
+            count, part = here.stop - here.start, slice(rows.start + here.start, rows.start + here.stop)
+            awake = np.empty((count, 0), bool) if rounds.awake is None else rounds.awake[part] != 0
+            block = Block(losses[:count], scored[here], awake)
+            rounds.write_losses(part, block.losses)
+            self.rule.advance(self.state, block, weights[:count])
+            _score(weights[:count], *block, votes[part], lead[here], expected[here], self.expert_losses)
+        return lead, expected
 
     def weights(self, awake: np.ndarray | None = None) -> np.ndarray:
         """The next round's weights, summing to 1 over the experts that are `awake` (all zero if none is)."""
@@ -125,22 +133,24 @@ def _score(
     expert_losses: np.ndarray,
 ) -> None:
     for t in range(len(weights)):
-        weight, loss, vote, counts = weights[t], losses[t], votes[t], 1.0 * scored[t]
+        weight, loss, vote = weights[t], losses[t], votes[t]
         for i in range(awake.shape[1]):
             loss[i] *= awake[t, i]
-        # One loop makes all sums in one order, so a unanimous vote comes to exactly 1.
+        # One loop makes all sums in one order, scored or not, so a unanimous vote comes to exactly 1
+        # and the last day's vote keeps every bit once its outcome is known.
         total = voted = lost = 0.0
         for i in range(len(weight)):
             total += weight[i]
             voted += weight[i] * (vote[i] if len(vote) else 0)
             lost += weight[i] * loss[i]
-            expert_losses[i] += counts * loss[i]
         if total > 0:
-            lead[t], expected[t] = voted / total, counts * lost / total
+            lead[t], expected[t] = voted / total, scored[t] * lost / total
+        if scored[t]:
+            charge(expert_losses, loss)
 
 
 @summing_kernel
 def _add_while_awake(expected: np.ndarray, awake: np.ndarray, totals: np.ndarray) -> None:
     for t in range(len(expected)):
         for i in range(awake.shape[1]):
-            totals[i] += expected[t] * awake[t, i]
+            totals[i] += expected[t] * (awake[t, i] != 0)

@@ -47,6 +47,15 @@ class Rule(ABC):
     def advance(self, state: Any, block: Block, weights: np.ndarray) -> None:
         """Write each round's weights, in any scale and 0 for sleepers, then learn from its losses."""
 
+    def count_mistakes(
+        self, state: Any, votes: np.ndarray, outcomes: np.ndarray, mistakes: np.ndarray
+    ) -> np.ndarray | None:
+        """A quicker `advance`, if the rule has one, for losses that are mistakes and experts that never sleep.
+
+        It brings each expert's total of `mistakes` up to date, and returns each round's weighted mean vote.
+        """
+        return None
+
     def bound(self, state: Any, record: Record) -> np.ndarray | float | None:
         """The most that the expected regret against each expert can be, or None without a guarantee."""
         return None

@@ -78,6 +78,8 @@ def test_help_loads_no_heavy_library():
 
 def test_an_ascii_terminal_and_a_folder_with_accents():
     write("mes données/été.csv", "Date,Close\n2024-03-04,1\n2024-03-05,2\n")
-    result = shell("run", "mes données/été.csv", "--no-report", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    result = shell(
+        "run", "mes données/été.csv", "-s", "always_up", "--no-report", env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
     assert (result.returncode, result.stdout.isascii()) == (0, True)
     assert result.stdout.startswith("?t?: 2024-03-04")

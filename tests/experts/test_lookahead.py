@@ -28,7 +28,7 @@ HONEST = {
     "ewm": lambda bars: bars.close - bars.close.ewm(span=30).mean(),
     "expanding": lambda bars: bars.close - bars.close.expanding().mean(),
     "rolling": lambda bars: bars.close.rolling(20).std().diff(),
-    "calendar": lambda bars: pd.Series(np.where(bars.index.dayofweek == 4, 1.0, -1.0), bars.index),
+    "calendar": lambda bars: pd.Series(np.where(bars.index.day_of_week == 4, 1.0, -1.0), bars.index),
 }
 
 

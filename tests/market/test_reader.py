@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import rwma_backtest as rb
@@ -28,6 +28,10 @@ def warnings_of(prices):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_vendor_files(name):
     for symbol, expected in EXPECTED[name].get("symbols", {None: EXPECTED[name]}).items():
+        if not expected["rows"]:
+            with pytest.raises(rb.DataError, match="no rows"):
+                rb.load_prices(SHARED / "formats" / name, symbol=symbol)
+            continue
         prices = rb.load_prices(SHARED / "formats" / name, symbol=symbol)
         close = "adj_close" if expected["has_adj_close"] else "close"
         assert len(prices) == expected["rows"]
@@ -40,7 +44,7 @@ def test_vendor_files(name):
                 expected["last_date"],
             ]
         else:
-            assert prices.index.dayofweek.max() == 4
+            assert prices.index.day_of_week.max() == 4
 
 
 @pytest.mark.parametrize(
@@ -179,6 +183,7 @@ def test_inspect_shows_how_a_file_was_read():
 def test_any_layout_gives_the_prices_or_a_refusal(
     seed, rows, scale, digits, separator, marks, dates, order, title, newest_first
 ):
+    assume((separator, marks, digits) != (",", (".", ","), 0))  # 1.504 between commas is the clean spelling of 1.504
     known = (walk(rows, seed)[["open", "close"]] * scale + 1).round(digits).shift(seed, freq="B")
     swap = str.maketrans({",": marks[0], ".": marks[1]})
     table = known.map(lambda value: f"{value:,.{digits}f}".translate(swap)).rename(columns=str.title)

@@ -130,7 +130,7 @@ def test_an_unfinished_bar_is_never_used(server):
 
 @pytest.mark.parametrize(
     ("fault", "message", "retries"),
-    [("unknown", "does not know", 0), ("limit", "rate limit", 2), ("outage", "outage", 2), ("network", "network", 2)],
+    [("unknown", "the symbol", 0), ("limit", "rate limit", 2), ("outage", "outage", 2), ("network", "network", 2)],
 )
 def test_each_fault_has_its_own_message(server, fault, message, retries):
     server.fault = fault

@@ -69,7 +69,7 @@ def test_a_bad_symbol_is_listed_everywhere_and_sinks_no_other(good):
 
 def test_a_share_sits_in_cash_where_the_best_strategy_lacks_its_column():
     write("p/heavy.py", "import rwma_backtest as rb\n@rb.strategy\ndef heavy(bars):\n    return -bars.volume\n")
-    falling = walk(600, drift=-0.004)
+    falling = walk(600, drift=-0.004)[["close", "volume"]]
     portfolio = rb.backtest({"A": falling, "B": walk(600, drift=0.0005).close}, plugins="p", prior="family")
     best = portfolio.summary()["portfolio"]["best_across_all"]
     assert best["name"] == "heavy"

@@ -1,0 +1,19 @@
+"""python -m benchmarks [GROUP]... prints a Markdown table per group."""
+
+import importlib
+import os
+import sys
+import tempfile
+from contextlib import chdir
+
+GROUPS = ("pools", "commands", "learners", "reading", "portfolios", "ensembles")
+
+os.environ["RAPTORBT_NO_VERSION_CHECK"] = "1"
+if not set(sys.argv[1:]) <= set(GROUPS):
+    sys.exit(f"Choose from: {', '.join(GROUPS)}")
+for name in sys.argv[1:] or GROUPS:
+    group = importlib.import_module(f"benchmarks.{name}")
+    print(f"\n## {name.capitalize()}\n\n| Job | Time | Beside | Ratio | Goal |\n|---|--:|---|--:|---|")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for row in group.rows():
+            print(row, flush=True)

@@ -1,0 +1,77 @@
+"""Timing functions and processes, and the rows that show the result."""
+
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+SCRIPTS = Path(__file__).parent / "scripts"
+
+
+def seconds(job: Callable[[], Any], repeats: int = 7, warm_up: bool = True) -> float:
+    """The median time of a function."""
+    if warm_up:
+        job()
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def python(*words: object, **options: Any) -> Callable[[], Any]:
+    command = [sys.executable, *map(str, words)]
+    return lambda: subprocess.run(command, check=True, capture_output=True, **options)
+
+
+def rwma(*words: object, **options: Any) -> Callable[[], Any]:
+    return python("-m", "rwma_backtest", *words, **options)
+
+
+def once(job: Callable[[], Any]) -> tuple[float, float]:
+    """The time of one run of a process, and the most megabytes that it and its workers held together."""
+    peak, done = 0, threading.Event()
+
+    def watch() -> None:
+        nonlocal peak
+        while not done.wait(0.05):
+            with suppress(psutil.Error):
+                peak = max(peak, sum(child.memory_info().rss for child in psutil.Process().children(recursive=True)))
+
+    threading.Thread(target=watch, daemon=True).start()
+    took = seconds(job, 1, warm_up=False)
+    done.set()
+    return took, peak / 1e6
+
+
+def _time(took: float) -> str:
+    return f"{took:.2f} s" if took >= 1 else f"{1e3 * took:.3g} ms"
+
+
+def _goal(text: str, met: bool) -> str:
+    return text if met else f"{text}: **missed**"
+
+
+def alone(job: str, took: float, most: float = 0, memory: float = 0, most_memory: float = 0) -> str:
+    goals = [_goal(f"under {most:g} s", took < most)] if most else []
+    goals += [_goal(f"under {most_memory:,g} MB", memory < most_memory)] if most_memory else []
+    return f"| {job} | {_time(took)}{f', {memory:,.0f} MB' if memory else ''} | | | {', '.join(goals)} |"
+
+
+def faster(job: str, took: float, peer: str, peer_took: float, least: float = 2) -> str:
+    ratio = peer_took / took
+    return f"| {job} | {_time(took)} | {peer}, {_time(peer_took)} | {ratio:,.1f}x as fast | {_goal(f'{least:g}x', ratio >= least)} |"
+
+
+def slower(job: str, took: float, other: str, other_took: float, most: float) -> str:
+    ratio = took / other_took
+    goal = _goal(f"at most {most:g}x", ratio <= most)
+    return f"| {job} | {_time(took)} | {other}, {_time(other_took)} | {ratio:.1f}x the time | {goal} |"

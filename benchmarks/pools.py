@@ -1,0 +1,68 @@
+"""Large pools through the Python API: from prices to every expert's figures and the learner's equity."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import rwma_backtest as rb
+from benchmarks import inputs, peers
+from benchmarks.measure import alone, faster, once, python, seconds, slower
+from rwma_backtest import pipeline
+from rwma_backtest.market.sources import load_one
+from rwma_backtest.settings import make_settings
+
+
+def figures(prices: Any, strategies: Any, **options: Any) -> Any:
+    result = rb.backtest(prices, strategies=strategies, **options)
+    return result.experts, result.daily
+
+
+@rb.strategy(grid={"fast": range(2, 102), "slow": range(102, 202)})
+def plugin_cross(bars: rb.Bars, fast: int, slow: int) -> np.ndarray:
+    return bars.ta.sma(fast) - bars.ta.sma(slow)
+
+
+def rows() -> Iterator[str]:
+    sp500, nasdaq = rb.load_prices("sample:sp500"), rb.load_prices("sample:nasdaq")
+    result = rb.backtest(sp500, strategies="sma_cross:fast=5..50..5:slow=60..200..20", fill="open")
+    gap = np.abs(
+        peers.vectorbt_books(sp500, result.votes).total_return().to_numpy() - result.experts.total_return
+    ).max()
+    assert gap < 1e-8, gap
+    yield f"| Largest difference from vectorbt's returns, 80 rules | {gap:.0e} | | | under 1e-08 |"
+
+    for name, prices, average in (
+        ("S&P 500", sp500, "SMA"),
+        ("Nasdaq", nasdaq, "EMA"),
+        ("one year", nasdaq[-453:], "SMA"),
+    ):
+        ours = seconds(partial(figures, prices, inputs.CROSSOVERS.format(f"{average.lower()}_cross")))
+        peer = seconds(peers.raptor_crossovers(prices, average, range(2, 102), range(102, 202)), 3)
+        yield faster(f"10,000 {average} crossovers, {name}", ours, "raptorbt", peer, 20)
+    peer = seconds(peers.raptor_crossovers(sp500, "SMA", range(5, 35, 5), range(110, 210, 10)))
+    yield faster(
+        "60 crossovers", seconds(partial(figures, sp500, "sma_cross:fast=5..30..5:slow=110..200..10")), "raptorbt", peer
+    )
+    yield alone("The default pool, with its summary", seconds(lambda: rb.backtest(sp500).summary()))
+
+    def unchecked(strategy: Any) -> Any:
+        settings = make_settings(strategies=strategy)
+        return pipeline.run(sample, pipeline.prepare(settings), settings, cuts=0).experts
+
+    sample, spec = load_one("sample:sp500", make_settings()), inputs.CROSSOVERS.format("sma_cross")
+    built_in = seconds(partial(unchecked, spec))
+    yield slower(
+        "10,000 crossovers as a plugin, unchecked", seconds(partial(unchecked, plugin_cross)), "built in", built_in, 1.2
+    )
+    simple = rb.strategy(lambda bars: bars.close - bars.close.rolling(20).mean(), name="simple")
+    yield alone("A pandas plugin with its look-ahead check", seconds(partial(figures, sp500, simple)), 0.3)
+
+    small, large = (seconds(partial(figures, nasdaq, specs), 3) for specs in inputs.MIXED.values())
+    yield slower("100,000 experts of four families", large, "10,000", small, 12)
+    for count, specs, most in (("10,000", [spec], 500), ("100,000", inputs.MIXED[100_000], 1500)):
+        took, memory = once(
+            python("-c", f"import rwma_backtest as rb; rb.backtest('sample:sp500', strategies={specs}).experts")
+        )
+        yield alone(f"{count} experts in a new process", took, memory=memory, most_memory=most)
