@@ -1,14 +1,18 @@
 """python -m benchmarks [GROUP]... prints a Markdown table per group."""
 
+import compileall
 import importlib
 import os
 import sys
 import tempfile
 from contextlib import chdir
 
+import rwma_backtest
+
 GROUPS = ("pools", "commands", "learners", "reading", "portfolios", "ensembles")
 
 os.environ["RAPTORBT_NO_VERSION_CHECK"] = "1"
+compileall.compile_dir(rwma_backtest.__path__[0], quiet=1)  # as pip does when it installs
 if not set(sys.argv[1:]) <= set(GROUPS):
     sys.exit(f"Choose from: {', '.join(GROUPS)}")
 for name in sys.argv[1:] or GROUPS:

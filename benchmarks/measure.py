@@ -68,7 +68,8 @@ def alone(job: str, took: float, most: float = 0, memory: float = 0, most_memory
 
 def faster(job: str, took: float, peer: str, peer_took: float, least: float = 2) -> str:
     ratio = peer_took / took
-    return f"| {job} | {_time(took)} | {peer}, {_time(peer_took)} | {ratio:,.1f}x as fast | {_goal(f'{least:g}x', ratio >= least)} |"
+    goal = _goal(f"{least:g}x", ratio >= least)
+    return f"| {job} | {_time(took)} | {peer}, {_time(peer_took)} | {ratio:,.1f}x as fast | {goal} |"
 
 
 def slower(job: str, took: float, other: str, other_took: float, most: float) -> str:

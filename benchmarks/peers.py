@@ -26,7 +26,7 @@ def vectorbt_books(prices: pd.DataFrame, votes: pd.DataFrame) -> Any:
     """Each column of votes, traded at the next open."""
     import vectorbt
 
-    window, orders = prices.loc[votes.index], votes.shift(fill_value=0)
+    window, orders = prices.loc[votes.index].rename_axis("date"), votes.shift(fill_value=0)
     return vectorbt.Portfolio.from_signals(
         window.close,
         entries=orders > 0,

@@ -19,7 +19,7 @@ from rwma_backtest.learners.rule import Rule
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.draws import draw_calls, positions, uniforms
 from rwma_backtest.trading.ledger import Accounts, Terms, keep_books
-from rwma_backtest.trading.mixture import mix_wealth, wealth_shares
+from rwma_backtest.trading.mixture import Mixture, mix_wealth, wealth_shares
 
 
 class Standing(NamedTuple):
@@ -48,7 +48,7 @@ class Play:
     last: Standing
     replay: Callable[[Sequence[int]], Iterator[Standing]]  # the standing on each of some rising rows
     shares: np.ndarray | None = None  # of the starting cash, for the wealth mixture alone
-    shortfall: float | None = None
+    mixture: Mixture | None = None  # its account on the contest's terms
     waking: dict[str, np.ndarray] | None = None  # per expert, in sleeping mode
 
 
@@ -123,8 +123,7 @@ def play_wealth(contest: Contest, settings: Settings) -> Play:
         return (standing(np.concatenate([part[at] for part in picked]), row) for at, row in enumerate(rows))
 
     last = standing(mixture.final_wealth, len(mixture.equity) - 1)
-    shortfall = float(mixture.shortfall[-1])
-    return Play(WEALTH, vote_share(mixture.lead), "fractional", "log wealth", last, replay, shares, shortfall)
+    return Play(WEALTH, vote_share(mixture.lead), "fractional", "log wealth", last, replay, shares, mixture)
 
 
 def expert_curves(contest: Contest) -> Iterator[np.ndarray]:
@@ -142,7 +141,8 @@ def trade(contest: Contest, played: Play, calls: np.ndarray, terms: Terms, late:
     """The learner's account on some terms, from one seed's calls. If `late`, each trade waits a bar more."""
     market = contest.market
     if played.shares is not None:
-        mixture = mix_wealth(_delayed(contest.votes, late), played.shares, market, terms)
+        known = played.mixture if terms == contest.terms and not late else None
+        mixture = known or mix_wealth(_delayed(contest.votes, late), played.shares, market, terms)
         accounts = curve_accounts(mixture.equity, market.dates, int(np.count_nonzero(mixture.bought)))
         return Traded(mixture.position, mixture.equity, mixture.bought, accounts)
     position = _delayed(positions(calls, played.p_up, played.draw, terms.long_only), late)

@@ -102,8 +102,8 @@ class Study:
             "regret_bound": played.last.bound,
             "regret_unit": played.unit,
         }
-        if played.shortfall is not None:
-            guarantee["shortfall"] = played.shortfall * self.settings.cash
+        if played.mixture:
+            guarantee["shortfall"] = played.mixture.shortfall[-1] * self.settings.cash
         return Row(self._figures(played.name, figures, 0, gross) | guarantee, traded.equity)
 
     def _figures(self, name: str, figures: dict[str, np.ndarray], at: int, gross: float) -> dict[str, Any]:

@@ -35,7 +35,9 @@ def proofs(cells: Iterable[str]) -> dict[str, str]:
     """For each decimal mark, a cell that can be read with that mark alone."""
     found: dict[str, str] = {}
     for cell in cells:
-        if "." in cell or "," in cell:
+        marks = cell.count(".") + cell.count(",")
+        # A lone mark proves itself or nothing.
+        if marks > 1 or (marks and ("." if "." in cell else ",") not in found):
             bare = _bare(cell)
             fits = [mark for mark, style in _STYLES.items() if style.fullmatch(bare)]
             if len(fits) == 1:
