@@ -35,7 +35,8 @@ class Strategy:
 
     @property
     def built_in(self) -> bool:
-        return getattr(self.function, "__module__", "").startswith("rwma_backtest.")
+        # Not `__module__`, which a user's wrapper may copy from a built-in, and so escape the check.
+        return str(getattr(self.function, "__globals__", {}).get("__name__")).startswith("rwma_backtest.")
 
     def experts(self, values: Grid | None = None) -> list["Expert"]:
         """One expert per combination of `values`, or of the default grid."""

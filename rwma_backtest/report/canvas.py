@@ -126,7 +126,14 @@ def log_axis(axes: Axes, low: float, high: float) -> None:
     else:
         axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,), numticks=8))
     axes.yaxis.set_minor_locator(ticker.NullLocator())
-    axes.yaxis.set_major_formatter(lambda value, _: f"{value:,.6g}" if 1e-3 <= value < 1e6 else f"{value:.2g}")
+    axes.yaxis.set_major_formatter(lambda value, _: _amount(value))
+
+
+def _amount(value: float) -> str:
+    for size, suffix in ((1e9, "bn"), (1e6, "m"), (1, "")):
+        if 1 <= value / size < (1e3 if suffix else 1e6):
+            return f"{value / size:,.6g}{suffix}"
+    return f"{value:.4g}"
 
 
 def percent_axis(axes: Axes) -> None:

@@ -163,7 +163,7 @@ def luck(tests: Summary, experts: int) -> list[tuple[str, str]]:
             f"{change(halves['second_buy_and_hold'])} for holding.",
         ),
         (
-            "Would switching strategies have helped?",
+            "Is the best switching sequence more than chance?",
             _chance(
                 f"the best sequence with up to {switching['switches']} switches, chosen in hindsight,",
                 switching,
@@ -191,4 +191,4 @@ def _chance(subject: str, test: Summary) -> str:
 
 
 def failures(failed: Mapping[str, str]) -> Sequence[str]:
-    return [f"Left out {name}: {reason}" for name, reason in failed.items()]
+    return [f"Left out {name}: {reason.removeprefix(f'{name}: ')}" for name, reason in failed.items()]

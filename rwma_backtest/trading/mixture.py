@@ -40,8 +40,8 @@ def mix_wealth(votes: np.ndarray, shares: np.ndarray, market: Market, terms: Ter
     at_close = (flows.closed_out + terms.cost * np.abs(flows.closed_out) + fee) * market.close
     cash = 1 - np.cumsum(at_fill + at_close)
     equity = cash + units * market.close
-    broke_at_fill = (flows.bought != 0) & (cash + at_close + held * market.fill <= 0)
-    alive = ~np.logical_or.accumulate((equity <= 0) | broke_at_fill | (flows.equity == 0))
+    # At a fill only the experts that trade can be ruined, and their losses reach the mixture by the close.
+    alive = ~np.logical_or.accumulate((equity <= 0) | (flows.equity == 0))
 
     def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
         return np.divide(top, bottom, out=np.zeros(len(top)), where=alive)

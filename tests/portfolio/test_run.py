@@ -68,12 +68,13 @@ def test_a_bad_symbol_is_listed_everywhere_and_sinks_no_other(good):
 
 
 def test_a_share_sits_in_cash_where_the_best_strategy_lacks_its_column():
-    write("p/heavy.py", "import rwma_backtest as rb\n@rb.strategy\ndef heavy(bars):\n    return -bars.volume\n")
-    falling = walk(600, drift=-0.004)[["close", "volume"]]
-    portfolio = rb.backtest({"A": falling, "B": walk(600, drift=0.0005).close}, plugins="p", prior="family")
+    plugin("p/heavy.py", "return bars.volume - 1", name="heavy")
+    tipped = walk(600)
+    tipped["volume"] = 2.0 * (tipped.close.shift(-1) > tipped.close)
+    portfolio = rb.backtest({"A": tipped, "B": walk(600, 1).close}, plugins="p", prior="family")
     best = portfolio.summary()["portfolio"]["best_across_all"]
-    assert best["name"] == "heavy"
-    alone = rb.backtest(falling, plugins="p").experts.total_return["heavy"]
+    assert best["name"] == "heavy:days=3"
+    alone = rb.backtest(tipped, plugins="p").experts.total_return["heavy:days=3"]
     assert best["total_return"] == pytest.approx(alone / 2)
 
 

@@ -45,8 +45,10 @@ def test_sixty_real_days_replayed_give_the_backtests_actions(evening):
     assert [each["changed"] for each in signals] == [None, *(daily.action != daily.action.shift())[1:]]
     assert not any(each["old"] or each["notes"] for each in signals)
     (record,) = records()
-    hits = ((daily.action == "BUY") == (daily.close.shift(-1) > daily.close))[:-1]
-    assert (record["scored"], record["hit_rate"], record["late"]) == (59, pytest.approx(hits.mean()), 0)
+    hits = ((daily.action == "BUY") == (daily.close.shift(-1) > daily.close))[
+        daily.close.pct_change().shift(-1).abs() >= 1e-6
+    ]
+    assert (record["scored"], record["hit_rate"], record["late"]) == (len(hits), pytest.approx(hits.mean()), 0)
     again = cli_json(*shlex.split(signals[-1]["command"])[1:], "--no-report")["next"]
     assert again == {key: signals[-1][key] for key in again}
 
