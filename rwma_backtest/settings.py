@@ -5,6 +5,7 @@ import math
 import numbers
 import os
 import re
+import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
@@ -146,7 +147,7 @@ def several(value: Any) -> tuple[Any, ...]:
 
 def as_path(name: str, value: Any) -> Path:
     if not isinstance(value, str | os.PathLike):
-        raise RwmaError(f"{name} must be a path, not {value!r}.")
+        raise RwmaError(f"{name} must be a path, not {reprlib.repr(value)}.")
     return Path(os.path.expanduser(value))  # noqa: PTH111 - Path.expanduser raises on an unknown user
 
 

@@ -22,18 +22,25 @@ def signal_strategies(path: Path, settings: Settings) -> list[Strategy]:
 
 
 def _column_strategy(path: Path, signals: Signals, name: str) -> Strategy:
+    by_symbol = {symbol and symbol.casefold(): rows for symbol, rows in signals.rows.items()}
+
     def vote(bars: Bars) -> np.ndarray:
-        days = bars.prices.dates
-        within = (signals.dates >= days[0]) & (signals.dates <= days[-1])
-        matched = within & np.isin(signals.dates, days)
+        days, symbol = bars.prices.dates, bars.prices.origin.symbol
+        votes = np.zeros(len(days))
+        rows = by_symbol.get(symbol.casefold(), by_symbol.get(None))
+        if rows is None:
+            bars.note(f"{path.name} has signals for {some(signals.rows)} and none for {symbol}, so they abstain.")
+            return votes
+        dates = signals.dates[rows]
+        within = (dates >= days[0]) & (dates <= days[-1])
+        matched = within & np.isin(dates, days)
         if not matched.any():
             raise DataError(f"none of the dates in {path.name} is a trading day of the prices.")
-        if len(stray := signals.dates[within & ~matched]):
+        if len(stray := dates[within & ~matched]):
             bars.note(f"{path.name}: ignored {counted(len(stray), 'row')} on days without a bar ({some(stray)}).")
         for warning in signals.warnings:
             bars.note(f"{path.name}: {warning}")
-        votes = np.zeros(len(days))
-        votes[np.searchsorted(days, signals.dates[matched])] = signals.columns[name][matched]
+        votes[np.searchsorted(days, dates[matched])] = signals.columns[name][rows[matched]]
         if not (votes < 0).any():
             bars.note(f"The signal {name} never votes down. Only its sign counts, and 0 abstains.")
         return np.nan_to_num(votes)

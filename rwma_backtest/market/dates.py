@@ -1,6 +1,7 @@
 """Dates as people and vendors write them. The order of day and month is decided once per file."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -17,7 +18,7 @@ _STAMP = re.compile(
     (?:({_FIELD})(?:st|nd|rd|th)?[-/.,\s年]+({_FIELD})(?:st|nd|rd|th)?[-/.,\s月]+({_FIELD})[.日]?
       |((?:1[89]|2[0-2])[0-9]{{2}})([01][0-9])([0-3][0-9])
       |([0-9]{{1,2}})([a-z]{{3}})([0-9]{{2,4}}))
-    (?:[T,\s]+([0-9]{{1,2}})[:.]([0-9]{{2}})(?:[:.][0-9]{{2}}(?:[.,][0-9]+)?)?\s*([ap]m)?
+    (?:[T,\s]+(?:[^\W\d]{{1,3}}\s*)?([0-9]{{1,2}})[:.]([0-9]{{2}})(?:[:.][0-9]{{2}}(?:[.,][0-9]+)?)?\s*([ap]m)?
        \s*((?:[a-z]{{1,4}})?\s*(?:[+-][0-9]{{2}}:?[0-9]{{0,2}})?))?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -61,6 +62,9 @@ def _from_format(cells: pd.Series, date_format: str) -> Dates:
     except (ValueError, re.error) as error:
         raise DataError(f"cannot use the date format {date_format!r}: {error}") from error
     if stamps.isna().all():
+        with suppress(DataError):  # the format may be meant for another file of the same run
+            if not np.isnat((dates := _from_text(cells)).days).all():
+                return dates
         raise DataError(f"no date fits --date-format {date_format!r}; the first is {cells.iloc[0]!r}.")
     return _from_stamps(stamps, date_format, False)
 
@@ -130,7 +134,20 @@ def _choose_order(
                 f"it is ambiguous whether {cells[differs].iloc[0]!r} has the day or the month first. "
                 "Settle it with --date-format %d/%m/%Y or --date-format %m/%d/%Y, written like the dates."
             )
-    return np.where(certain, settled, days), style
+    days = np.where(certain, settled, days)
+    _refuse_half_converted(days, certain & ~np.isnat(days), open_rows, cells)
+    return days, style
+
+
+def _refuse_half_converted(days: np.ndarray, converted: np.ndarray, texts: np.ndarray, cells: pd.Series) -> None:
+    """A spreadsheet of the other convention swaps day and month where it can, and leaves the rest as text."""
+    day = (days - days.astype("datetime64[M]")).astype(int) + 1
+    steps = np.diff(days[converted | texts].astype(int))
+    if converted.any() and day[converted].max() <= 12 < day[texts].min() and steps.min() < 0 < steps.max():
+        raise DataError(
+            f"a spreadsheet has swapped day and month in some dates ({cells[converted].iloc[0]!r}) and left "
+            f"others as text ({cells[texts].iloc[0]!r}). Use the file as it was downloaded."
+        )
 
 
 def _assemble(year: np.ndarray, month: np.ndarray, day: np.ndarray, is_full: np.ndarray) -> np.ndarray:

@@ -87,7 +87,7 @@ def read_number(cell: object, mark: str) -> float | None:
     text = cell.strip()
     if not _STYLES[mark].fullmatch(text):
         text = _bare(text)
-        if text in MISSING:
+        if text in MISSING or text.endswith(("Dividend", "Split", "Splits")):  # Yahoo lists these among its prices
             return np.nan
         if text.startswith("(") and text.endswith(")"):
             text = "-" + text[1:-1]

@@ -56,13 +56,16 @@ def read_prices(contents: list[str | pd.DataFrame], origin: Origin, settings: Se
     numbers = {column: parse_numbers(table.body[column], partial(read_number, mark=mark)) for column in used}
     dates = parse_dates(table.body[table.date_column], settings.date_format)
     _refuse_second_header(table, dates)
+    _refuse_other_calendars(table, dates, settings)
 
+    taken = {table.date_column, *(column for roles in groups.values() for column in roles.values())}
+    spare = [name for column, name in enumerate(table.names) if name and column not in taken]
     loaded: Loaded = {}
     for named, roles in groups.items():
         matched = {"date": table.date_column, **roles}
         reading = {role: table.names[column] or f"column {column + 1}" for role, column in matched.items()}
-        reading |= {"dates": dates.style, "decimal mark": mark}
-        for symbol, rows in _rows_by_symbol(table, roles, named, dates).items():
+        reading |= {"dates": dates.style, "decimal mark": mark} | ({"not used": some(spare, 12)} if spare else {})
+        for symbol, rows in rows_by_symbol(table, roles, named, dates).items():
             found = replace(origin, reading=reading, warnings=(*origin.warnings, *table.notes))
             if symbol is not None:
                 found = replace(found, symbol=symbol, named_in_file=True)
@@ -94,7 +97,17 @@ def _refuse_second_header(table: Table, dates: Dates) -> None:
             raise DataError(f"row {row} starts a second table with other columns. Keep one table in a file.")
 
 
-def _rows_by_symbol(table: Table, roles: Roles, named: str | None, dates: Dates) -> dict[str | None, np.ndarray]:
+def _refuse_other_calendars(table: Table, dates: Dates, settings: Settings) -> None:
+    for column in table.more_dates:
+        days = parse_dates(table.body[column], settings.date_format).days
+        if (differs := ~np.isnat(days) & (days != dates.days)).any():
+            raise DataError(
+                f"it holds tables side by side, whose dates part in row {table.body.index[differs.argmax()]} "
+                f"(column {column + 1}). Save each as a file of its own."
+            )
+
+
+def rows_by_symbol(table: Table, roles: Roles, named: str | None, dates: Dates) -> dict[str | None, np.ndarray]:
     everything = {named: np.arange(len(table.body))}
     if "symbol" not in roles:
         return everything
@@ -102,11 +115,17 @@ def _rows_by_symbol(table: Table, roles: Roles, named: str | None, dates: Dates)
     merged, symbols = pd.factorize(np.array([*(str(symbol).strip() for symbol in symbols), ""], dtype=object))
     codes = merged[codes]
     dated = ~np.isnat(dates.days)
+    if (
+        len(lost := np.setdiff1d(codes[~dated], codes[dated]))
+        and np.isin(codes, lost[symbols[lost] != ""]).mean() > 0.1
+    ):
+        raise DataError(f"the rows of {some(symbols[lost])} have no date. If cells are merged, fill in every row.")
     present = [symbols[code] for code in np.unique(codes[dated])]
     if len([symbol for symbol in present if symbol]) < 2:
         return {max(present, default="") or None: everything[named]}
     if "" in present:
-        raise DataError(f"row {table.body.index[dated & (symbols[codes] == '')][0]} names no symbol.")
+        row = table.body.index[dated & (symbols[codes] == "")][0]
+        raise DataError(f"row {row} names no symbol. If cells are merged, fill in every row.")
     groups = pd.Series(codes).groupby(codes).indices
     return {symbols[code]: rows for code, rows in groups.items() if dated[rows].any()}
 
@@ -145,7 +164,10 @@ def one_per_day(
                 f"{days[at]} has several rows ({pair}), which looks like intraday data. Export daily bars; "
                 "if these are several symbols, name their column with --column symbol=NAME."
             )
-        raise DataError(f"the date {days[at]} is a duplicate with two different {what} ({pair}). Keep one.")
+        raise DataError(
+            f"the date {days[at]} is a duplicate with two different {what} ({pair}). Keep one, or "
+            "name a column of symbols with --column symbol=NAME."
+        )
     return rows[~repeat]
 
 
@@ -182,6 +204,7 @@ class _Series:
             warnings.append(f"Dropped {counted(repeats, 'duplicate row')} (same date and close).")
         columns = _adjusted({role: column[kept] for role, column in values.items()})
         self._refuse_wrong_guess(columns)
+        _refuse_other_scale(columns)
         return Prices(self.dates.days[kept], columns, origin).noting(*warnings)
 
     def _refuse_words(self, rows: np.ndarray, roles: tuple[str, ...]) -> None:
@@ -199,6 +222,25 @@ class _Series:
             body = np.array([columns["open"], columns["close"]])
             if np.mean((columns["high"] < body.max(axis=0)) | (columns["low"] > body.min(axis=0))) > 0.05:
                 raise DataError("it has no header, and its columns are not open, high, low, close. Add a header.")
+            with np.errstate(all="ignore"):
+                volume = columns.get("volume", np.zeros(1))
+                drift = np.abs(np.diff(np.log(volume / columns["close"])))
+            if len(drift) > 3 and np.ptp(volume) > 0 and np.median(drift) < 0.02:
+                raise DataError(
+                    "it has no header, and the column after the close is a price, not a volume. Add a header."
+                )
+
+
+def _refuse_other_scale(columns: dict[str, np.ndarray]) -> None:
+    """Trades at a raw open, marked to an adjusted close, would make or lose money out of nothing."""
+    close = columns["close"]
+    if {"high", "low"} <= columns.keys():
+        apart = (close > 1.02 * columns["high"]) | (close < 0.98 * columns["low"])
+        if np.count_nonzero(apart & (close > 0)) > max(len(close) / 10, 2):
+            raise DataError(
+                f"the close lies outside the day's range on {np.count_nonzero(apart):,} of {len(close):,} days, as "
+                "when it is adjusted and the other prices are not. Add the raw close, or remove open, high and low."
+            )
 
 
 def _adjusted(values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -36,6 +36,13 @@ class Table:
     decimal: str | None = None  # known already, where the numbers were plain
     notes: tuple[str, ...] = ()
 
+    @property
+    def more_dates(self) -> list[int]:
+        """The other columns that are named as the date column is, as in tables set side by side."""
+        name = self.names[self.date_column]
+        twin = re.compile(rf"{re.escape(name)}(\.[0-9]+)?", re.IGNORECASE)
+        return [at for at, other in enumerate(self.names) if name and at != self.date_column and twin.fullmatch(other)]
+
 
 @dataclass(frozen=True)
 class _Layout:
@@ -52,18 +59,25 @@ def find_table(contents: list[str | pd.DataFrame], settings: Settings) -> Table:
     columns = settings.columns
     if isinstance(contents[0], pd.DataFrame):
         return _frame_table(contents[0], columns)
-    found = [(text, layout) for text in contents if (layout := _find_layout(text, columns))]
+    found = [(text, layout) for text in map(_unquoted, contents) if (layout := _find_layout(text, columns))]
     if not found:
         if not any(text.strip() for text in contents):
             raise DataError("it is empty.")
         raise DataError(
-            "found no rows with a date and a value. It needs a date column and a close column; "
+            "found no rows with a date and a value. It needs a header, a date column and a column of values; "
             "--column date=NAME and --date-format help with unusual ones."
         )
     table = _read_body(*found[0], settings)
     if len(found) > 1:
         return replace(table, notes=(f"{len(found)} sheets hold tables; only the first was read.",))
     return table
+
+
+def _unquoted(text: str) -> str:
+    """A spreadsheet that opened a table as one column saves each whole line in quotes."""
+    if all(re.fullmatch(r'"([^"]|"")*[,;\t]([^"]|"")*"\s*', line[:5000]) for line in _head(text)[:5]):
+        return re.sub(r'(?m)^"|"$', "", text).replace('""', '"')
+    return text
 
 
 def column_named(name: str, names: list[str]) -> int:
@@ -124,7 +138,8 @@ def _layout_of(rows: list[list[str]], separator: str, columns: Mapping[str, str]
         return layout
     for first, row in enumerate(rows):
         if _is_dated(row) and any(is_number(cell) and not is_date(cell) for cell in row[:20]):
-            above = [at for at in range(first) if len(rows[at]) >= len(row) and any(rows[at][1:])]
+            least = len(row) - (len(row) > 4)  # R leaves its dates without a heading
+            above = [at for at in range(first) if len(rows[at]) >= least and any(rows[at][1:])]
             if above:
                 return _under_header(rows, above[-1], separator, columns)
             date_column = next(column for column, cell in enumerate(row) if is_date(cell))
@@ -138,6 +153,9 @@ def _is_dated(row: list[str]) -> bool:
 
 def _under_header(rows: list[list[str]], header: int, separator: str, columns: Mapping[str, str]) -> _Layout | None:
     names, below = rows[header], rows[header + 1 :]
+    one_short = all(len(row) == len(names) + 1 and row[-1] and is_date(row[0]) for row in below[:5])
+    if below and one_short and names[0] and not any((role_of(name) or ("",))[0] == "date" for name in names):
+        names = ["", *names]
 
     def holds(column: int, test: Callable[[str], bool]) -> bool:
         return any(column < len(row) and len(row) > 1 and test(row[column]) for row in below[:20])
@@ -161,7 +179,7 @@ def _under_header(rows: list[list[str]], header: int, separator: str, columns: M
     earlier = [row for row in rows[:header] if len(row) == len(names) and is_date(row[date_column])]
     if len(earlier) > 3:
         raise DataError(f"row {header + 1} starts a second table. Keep one table in a file.")
-    labels = [row for row in [*below[:first], *rows[max(header - 1, 0) : header]] if any(row)]
+    labels = [row for row in [*below[:first], *reversed(rows[max(header - 2, 0) : header])] if any(row)]
     return _Layout(separator, names, labels, date_column, header + 1 + first, below[first:])
 
 
@@ -185,7 +203,9 @@ def _date_column(
         *(column for _, column in named if has_digits(column)),
     ]
     # yfinance heads its dates "Price", and a saved index has no name; a volume may look like a date.
-    unnamed = (column for column, role in enumerate(roles[:20]) if (column == 0 or not role) and has_dates(column))
+    unnamed = (
+        at for at, role in enumerate(roles[:20]) if (at == 0 or not role or names[at] == "Price") and has_dates(at)
+    )
     return candidates[0] if candidates else next(unnamed, None)
 
 
@@ -240,7 +260,7 @@ def _read_body(text: str, layout: _Layout, settings: Settings) -> Table:
     if width > len(names) and (surplus := body.iloc[:, len(names) :].notna().any(axis=1)).any():
         raise DataError(
             f"row {surplus.idxmax()} has more cells than the header has names. "
-            "Numbers that contain the separator need quotes."
+            "Give each column a name in one header row, and put numbers that contain the separator in quotes."
         )
     return Table(names, layout.labels, layout.date_column, body, layout.separator, "." if plain else None)
 

@@ -96,3 +96,18 @@ def test_an_unreadable_signal_names_its_row():
     pd.DataFrame({"Date": ["2024-03-04"], "Tip": ["maybe"]}).to_csv("signals.csv", index=False)
     with pytest.raises(rb.DataError, match="row 2 has 'maybe'"):
         rb.backtest(bars([1, 2]), signals="signals.csv")
+
+
+def test_signals_with_a_symbol_column_vote_on_that_symbol_alone():
+    write("signals.csv", "Date,Ticker,Tip\n2024-03-04,A,sell\n2024-03-04,b,buy\n")
+    portfolio = rb.backtest(dict.fromkeys("ABC", bars([1, 2])), strategies="Tip", signals="signals.csv").summary()
+    assert [each["learner"]["hit_rate"] for each in portfolio["symbols"].values()] == [0, 1, 0.5]
+    assert "none for C" in " ".join(portfolio["symbols"]["C"]["warnings"])
+    assert "ends on 2024-03-04" in " ".join(portfolio["symbols"]["A"]["warnings"])
+
+
+def test_a_date_format_for_the_signals_leaves_the_prices_readable():
+    bars([1, 2]).to_csv("prices.csv")
+    write("signals.csv", "Date,Tip\n04/03/2024,sell\n")
+    result = rb.backtest("prices.csv", strategies="Tip", signals="signals.csv", date_format="%d/%m/%Y")
+    assert result.votes.Tip.tolist() == [-1, 0]

@@ -58,6 +58,13 @@ def test_vendor_files(name):
         "Date,Close\n3/13/2024 16:00:00,1000\n3/14/2024 16:00:00,1001.5\n",
         "Date,Close/Last\n03/14/2024,$1001.50\n03/13/2024,$1000.00\n",
         "Date,Close\n2024-03-13 00:00+09:00,1000\n2024-03-14 00:00+09:00,1001.5\n",
+        "v,o,c,h,l,t\n5,1,1000,2000,1,1710288000000\n5,1,1001.5,2000,1,1710374400000\n",
+        '"Date,Close"\n"2024-03-13,1000"\n"2024-03-14,1001.5"\n',
+        ",Price,Close,Open\n0,Ticker,A,A\n1,Date,,\n2,2024-03-13,1000,1\n3,2024-03-14,1001.5,1\n",
+        "Datum;Schluss*;Ber. Schluss**\n13.03.2024;2000,0;1000,0\n14.03.2024;2003,0;1001,5\n",
+        "Date\tClose Close price adjusted for splits.\tAdj Close\nMar 13, 2024\t2000\t1000\n"
+        "Mar 14, 2024\t0.2 Dividend\t0.2 Dividend\nMar 14, 2024\t2003\t1001.5\n",
+        '"A.Close" "A.Open" "A.High" "A.Low"\n"2024-03-13" 1000 1 2000 1\n"2024-03-14" 1001.5 1 2000 1\n',
         "<DATE>,<CLOSE>\n20240313,1000\n20240314,1001.5\n",
     ],
 )
@@ -99,8 +106,9 @@ def test_a_repeated_row_counts_once():
 
 
 def test_an_adjusted_close_scales_every_price():
-    prices = read("Date,Open,Close,Adj Close\n2024-03-04,98,100,50\n2024-03-05,50,50,50\n")
-    assert prices.to_numpy().tolist() == [[49, 50], [50, 50]]
+    for columns in ({}, {"close": "Adj Close"}):
+        prices = read("Date,Open,Close,Adj Close\n2024-03-04,98,100,50\n2024-03-05,50,50,50\n", columns=columns)
+        assert prices.to_numpy().tolist() == [[49, 50], [50, 50]]
 
 
 def test_symbols_keep_their_own_calendars():
@@ -108,6 +116,7 @@ def test_symbols_keep_their_own_calendars():
     long = "Date,Symbol,Close\n2024-03-08,NA,5\n2024-03-09,0700,2\n2024-03-11,NA,6\n"
     assert read(wide, symbol="spy").close.tolist() == read(long, symbol="NA").close.tolist() == [5, 6]
     assert len(read(wide, symbol="BTC")) == 4
+    assert read(wide.replace("SPY", "LOW"), symbol="LOW").close.tolist() == [5, 6]
     with pytest.raises(rb.DataError, match="--symbol"):
         read(long)
 
@@ -122,6 +131,11 @@ def test_symbols_keep_their_own_calendars():
         ("Date,Close\n01/02/2024,100\n02/03/2024,101\n", "--date-format"),
         ("Date;Close\n2024-03-04;1,234\n2024-03-05;1,250\n", "--decimal"),
         ("Date,Close\n2024-03-04,100\n2024-13-45,101\n", "row 3"),
+        ("Date,Close\n2024-03-01,1\n2024-12-01,2\n01/13/2024,3\n", "swapped day and month"),
+        ("Date,A,,Date,B\n2024-03-04,1,,2024-03-04,1\n2024-03-05,1,,2024-03-06,1\n", "side by side"),
+        ("Date,Symbol,Close\n2024-03-04,A,1\n,B,2\n", "rows of B have no date"),
+        ("Date,High,Low,Adj Close\n2024-03-04,9,8,4\n2024-03-05,9,8,4\n2024-03-06,9,8,4\n", "outside the day's range"),
+        ("Date,Mid,Top,Bottom,Change %\n2024-03-04,1,2,3,4\n", "no close column"),
         ("", "empty"),
     ],
 )
