@@ -8,7 +8,8 @@ import numpy as np
 from rwma_backtest.analysis.contest import Contest
 from rwma_backtest.analysis.metrics import yearly_growth
 from rwma_backtest.analysis.plays import play
-from rwma_backtest.analysis.study import BAND, Study
+from rwma_backtest.analysis.study import Study
+from rwma_backtest.analysis.verdict import BAND
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.registry import RULES, WEALTH
@@ -69,7 +70,7 @@ def _rows(contest: Contest, settings: Settings) -> list[dict[str, Any]]:
     rows = []
     for draw in [played.draw] if draws_nothing else DRAWS:
         study = Study(contest, replace(played, draw=draw), settings)
-        band = np.quantile(study.over_seeds(contest.terms), list(BAND.values()))
+        band = np.quantile(study.final_equities, list(BAND.values()))
         setup = {
             "learner": settings.learner,
             "objective": "money" if settings.learner == WEALTH else settings.objective,

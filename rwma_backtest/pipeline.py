@@ -15,6 +15,7 @@ from rwma_backtest.experts.voting import collect_votes
 from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.player import starting_weights
 from rwma_backtest.market.findings import findings, refuse_nonpositive
+from rwma_backtest.market.padding import traded_days
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.result import Result
 from rwma_backtest.settings import Settings
@@ -44,7 +45,7 @@ def run(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUTS) -> Res
 
 
 def hold_contest(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUTS) -> Contest:
-    prices = prices.until(settings.end)
+    prices = traded_days(prices.until(settings.end))
     ballots = collect_votes(pool.experts, Bars(prices), pool.optional)
     check_pool(ballots, prices, cuts)
     first = first_bar(prices.dates, ballots.ready, settings)

@@ -152,7 +152,7 @@ def as_path(name: str, value: Any) -> Path:
 
 
 def _paths(name: str, value: Any) -> tuple[Path, ...]:
-    return tuple(as_path(name, item) for item in several(value))
+    return tuple(as_path(name, item) for item in ([value] if hasattr(value, "shape") else several(value)))
 
 
 def _pairs(name: str, value: Any, example: str) -> dict[str, Any]:

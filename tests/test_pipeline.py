@@ -124,3 +124,13 @@ def test_volume_that_starts_late_moves_nothing():
     assert not early.votes.filter(regex="^(obv|mfi|chaikin)").to_numpy().any()
     assert whole.votes.filter(regex="^obv").to_numpy().any()
     pd.testing.assert_frame_equal(early.daily, whole.daily[: len(early.daily)])
+
+
+def test_filled_in_days_give_no_price_from_before_a_signal():
+    prices = walk().drop(walk().index[400:402])
+    padded = rb.backtest(prices.asfreq("D").ffill())
+    pd.testing.assert_frame_equal(padded.daily, rb.backtest(prices).daily)
+    assert "copied from the day before" in padded.summary()["warnings"][0]
+    closes = rb.backtest(prices.close.asfreq("D").ffill())
+    assert list(closes.summary()["fills"]) == ["next close"]
+    assert closes.daily.index.day_of_week.max() == 4

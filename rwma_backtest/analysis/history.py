@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rwma_backtest.analysis.study import BAND, Study
+from rwma_backtest.analysis.study import Study
+from rwma_backtest.analysis.verdict import BAND
 from rwma_backtest.market.prices import date_index
 from rwma_backtest.trading.draws import ACTIONS, uniforms
 from rwma_backtest.trading.fills import FILL_NAMES

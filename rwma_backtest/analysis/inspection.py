@@ -5,6 +5,7 @@ from typing import Any
 from rwma_backtest.analysis.cautions import fill_warnings
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.findings import findings, refuse_nonpositive
+from rwma_backtest.market.padding import traded_days
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.trading.fills import make_market
 
@@ -12,8 +13,9 @@ from rwma_backtest.trading.fills import make_market
 def describe(prices: Prices) -> dict[str, Any]:
     """How a source was read, its range, and all that a backtest of the whole would warn of or refuse."""
     origin = prices.origin
-    market = make_market(prices.dates, prices.close, prices.columns.get("open"), "auto")
-    warnings = [*origin.warnings, *findings(prices), *fill_warnings(market, "auto")]
+    traded = traded_days(prices)
+    market = make_market(traded.dates, traded.close, traded.columns.get("open"), "auto")
+    warnings = [*traded.origin.warnings, *findings(traded), *fill_warnings(market, "auto")]
     try:
         refuse_nonpositive(prices)
     except DataError as error:
@@ -27,6 +29,6 @@ def describe(prices: Prices) -> dict[str, Any]:
         "last_date": str(prices.dates[-1]),
         "first_close": float(prices.close[0]),
         "last_close": float(prices.close[-1]),
-        "data_hash": prices.digest(),
+        "data_hash": traded.digest(),
         "warnings": warnings,
     }

@@ -8,18 +8,15 @@ import numpy as np
 import pandas as pd
 
 from rwma_backtest.analysis import cautions
-from rwma_backtest.analysis.bootstrap import LEAST_DAYS, mean_interval
 from rwma_backtest.analysis.command import command
 from rwma_backtest.analysis.contest import Contest
 from rwma_backtest.analysis.metrics import (
-    daily_returns,
     hit_figures,
     money_figures,
     wilson_interval,
-    years_of,
 )
 from rwma_backtest.analysis.plays import Play, Traded, calls_of, play_wealth, trade
-from rwma_backtest.analysis.verdict import verdict
+from rwma_backtest.analysis.verdict import band_of, growth_lead, verdict
 from rwma_backtest.market.prices import date_index
 from rwma_backtest.output import plain
 from rwma_backtest.settings import Settings
@@ -27,7 +24,6 @@ from rwma_backtest.trading.draws import ACTIONS
 from rwma_backtest.trading.ledger import Terms, keep_books
 
 BAND_SEEDS = 300
-BAND = {"p5": 0.05, "median": 0.5, "p95": 0.95}
 LEADERS = 3
 COMPARED = ("learner", "best_by_hit_rate", "best_by_return", "buy_and_hold", "equal_vote", "wealth_mixture")
 
@@ -125,21 +121,12 @@ class Study:
         return books.curves if curves else books.accounts.equity
 
     @cached_property
-    def band(self) -> dict[str, float]:
-        """Quantiles of the net return over seeds: one seed says little."""
-        returns = self.over_seeds(self.contest.terms) - 1
-        quantiles = dict(zip(BAND, np.quantile(returns, list(BAND.values())).tolist(), strict=True))
-        beaten = np.mean(returns > self.rows["buy_and_hold"].figures["total_return"] + 1e-12)
-        return {"seeds": len(returns), **quantiles, "beat_buy_and_hold": float(beaten)}
+    def final_equities(self) -> np.ndarray:
+        return self.over_seeds(self.contest.terms)
 
     @cached_property
     def growth_lead(self) -> dict[str, float] | None:
-        """The learner's yearly log growth less buy-and-hold's, with its interval. None if ruined or too short."""
-        own, hold = self.traded.equity, self.rows["buy_and_hold"].equity
-        if len(own) <= LEAST_DAYS or own[-1] == 0 or hold[-1] == 0:
-            return None
-        daily = np.log1p(daily_returns(own)) - np.log1p(daily_returns(hold))
-        return mean_interval(daily * len(daily) / years_of(self.contest.market.dates))
+        return growth_lead(self.traded.equity, self.rows["buy_and_hold"].equity, self.contest.market.dates)
 
     def leaders(self, weights: np.ndarray, row: int, most: int | None = LEADERS) -> list[dict[str, Any]]:
         names, votes = self.contest.names, self.contest.votes[row]
@@ -159,6 +146,7 @@ class Study:
     @property
     def warnings(self) -> list[str]:
         warnings = [*self.contest.warnings, *cautions.too_good_warnings(self.contest)]
+        warnings += cautions.constant_warnings(self.contest)
         if self.traded.equity[-1] == 0:
             day = self.contest.market.dates[np.argmax(self.traded.equity == 0)]
             warnings.append(f"The learner's account was ruined on {day}: it lost everything, and stays at zero.")
@@ -175,7 +163,7 @@ class Study:
         rows["learner"] = rows["learner"] | {
             "draw": self.played.draw,
             "sleeping": self.settings.sleeping,
-            "band": self.band,
+            "band": band_of(self.final_equities, rows["buy_and_hold"]),
         }
         fills = cautions.fill_counts(contest.market)
         summary = {

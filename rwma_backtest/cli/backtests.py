@@ -41,7 +41,7 @@ def run(**flags: Any) -> None:
     console.hint_at_strategies(request)
     watchlist = gather(sources if len(sources) > 1 else sources[0], settings)
     if request.daily:
-        console.check_table_path(request.daily, [*watchlist.inputs, *pool.inputs])
+        console.check_table_path(request.daily, [*watchlist.inputs, *pool.inputs, *request.precious])
 
     result = run_watchlist(watchlist, pool, settings)
     summary = result.summary()

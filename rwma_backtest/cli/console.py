@@ -59,6 +59,11 @@ def check_table_path(path: Path, inputs: Iterable[Path]) -> None:
         raise RwmaError(f"{path} is a folder. Name a file, like {path / 'days.csv'}.")
     if path.suffix.lower() in (".py", ".toml", ".sqlite"):
         raise RwmaError(f"{path} is not a name for a table, and will not be overwritten. End it with .csv.")
+    inputs = list(inputs)
+    if any(folder.is_dir() and folder.resolve() == path.parent.resolve() for folder in inputs):
+        raise RwmaError(
+            f"{path.parent} is a folder of prices, where {path.name} would pass for a symbol. Choose another."
+        )
     check_not_input(path, inputs)
     check_writable(path.parent)
 

@@ -64,7 +64,7 @@ def _history(request: "Request", sources: tuple[str, ...], csv: Path | None) -> 
     found = history(journal_path(workspace), [*sources, *(source_key(file, "", workspace) for file in files)])
     if csv:
         recorded = [(workspace or Path()) / record["source"] for record in history(journal_path(workspace))["records"]]
-        inputs = [*files, *recorded, *map(Path, request.sources), *request.settings.signals]
+        inputs = [*files, *recorded, *request.precious]
         console.check_table_path(csv, inputs)
         columns = [*CALL_COLUMNS, "result", "late"]
         rows = (

@@ -38,6 +38,8 @@ def _column_strategy(path: Path, signals: Signals, name: str) -> Strategy:
             raise DataError(f"none of the dates in {path.name} is a trading day of the prices.")
         if len(stray := dates[within & ~matched]):
             bars.note(f"{path.name}: ignored {counted(len(stray), 'row')} on days without a bar ({some(stray)}).")
+        if dates[-1] < days[-1]:
+            bars.note(f"{path.name} ends on {dates[-1]}, so its signals abstain from then on.")
         for warning in signals.warnings:
             bars.note(f"{path.name}: {warning}")
         votes[np.searchsorted(days, dates[matched])] = signals.columns[name][rows[matched]]

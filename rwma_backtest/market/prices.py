@@ -37,7 +37,7 @@ class Prices:
     def __len__(self) -> int:
         return len(self.dates)
 
-    def __getitem__(self, rows: slice) -> "Prices":
+    def __getitem__(self, rows: slice | np.ndarray) -> "Prices":
         return Prices(self.dates[rows], {name: values[rows] for name, values in self.columns.items()}, self.origin)
 
     @property

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from rwma_backtest import pipeline
 from rwma_backtest.analysis import cautions
 from rwma_backtest.analysis.command import command
 from rwma_backtest.analysis.metrics import curve_accounts, money_figures
-from rwma_backtest.analysis.verdict import against_holding
+from rwma_backtest.analysis.verdict import against_holding, band_of, growth_lead
 from rwma_backtest.errors import DataError, RwmaError, counted, some
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
@@ -59,7 +60,7 @@ def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Resul
     groups: list[tuple[Entry, list[Member]]] = []
     total, best, returns = Total(), Total(), np.zeros(len(pool.experts))
     weights = {name.casefold(): weight for name, weight in settings.weights.items()}
-    unweighted = []
+    unweighted, over_seeds = [], np.zeros(1)
     with Workers(pool, settings) as workers:
         jobs = [(entry, cuts_for(at)) for at, entry in enumerate(watchlist.entries)]
         for (entry, _), outcomes in zip(jobs, workers.map(tasks.measure, jobs, "Backtesting"), strict=True):
@@ -75,6 +76,7 @@ def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Resul
                 members[name] = member = Member(name, symbol, weight or 1.0, outcome.summary)
                 group.append(member)
                 total.add(outcome.dates, member.weight * outcome.curves)
+                over_seeds = over_seeds + member.weight * outcome.over_seeds
                 returns += member.weight * outcome.returns
             groups += [(entry, group)] if group else []
         if not members:
@@ -99,7 +101,9 @@ def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Resul
         "own_best": own_best,
     }
     symbols = {name: member.summary for name, member in members.items()}
-    overview = _overview(symbols, total.dates, curves, {"name": pool.experts[column].name, **counts})
+    overview = _overview(
+        symbols, total.dates, curves, over_seeds / whole, {"name": pool.experts[column].name, **counts}
+    )
     overview |= {
         "weights": {name: member.weight / whole for name, member in members.items()},
         "assumptions": _assumptions(symbols, settings, weighted=not unweighted),
@@ -111,7 +115,11 @@ def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Resul
 
 
 def _overview(
-    symbols: dict[str, Any], dates: np.ndarray, curves: dict[str, np.ndarray], best: dict[str, Any]
+    symbols: dict[str, Any],
+    dates: np.ndarray,
+    curves: dict[str, np.ndarray],
+    over_seeds: np.ndarray,
+    best: dict[str, Any],
 ) -> dict[str, Any]:
     summaries = list(symbols.values())
     scored = sum(each["scored_days"] for each in summaries)
@@ -129,6 +137,8 @@ def _overview(
         figures = money_figures(curve_accounts(curves[key], dates, row["trades"]), dates)
         row |= {name: values[0].item() for name, values in figures.items()}
         row["hit_rate"] = 1 - row["mistakes"] / scored if scored else None
+    rows["learner"]["band"] = band_of(over_seeds, rows["buy_and_hold"])
+    lead = partial(growth_lead, curves["learner"], curves["buy_and_hold"], dates)
     won = sum(each["learner"]["total_return"] > each["buy_and_hold"]["total_return"] + 1e-12 for each in summaries)
     hashes = "".join(each["data_hash"] for each in summaries)
     return {
@@ -138,7 +148,7 @@ def _overview(
         "bars": len(dates),
         "experts": max(each["experts"] for each in summaries),
         "plugins": list(dict.fromkeys(name for each in summaries for name in each["plugins"])),
-        "verdict": f"{against_holding(rows['learner'], rows['buy_and_hold'], 'holding all')}. "
+        "verdict": f"{against_holding(rows['learner'], rows['buy_and_hold'], 'holding all', lead)}. "
         f"With this seed it beat holding on {won:,} of {counted(len(symbols), 'symbol')}.",
         **rows,
         "data_hash": hashlib.sha256(hashes.encode()).hexdigest()[:16],

@@ -9,6 +9,7 @@ from rwma_backtest import pipeline
 from rwma_backtest.errors import DataError, LookAheadError, RwmaError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.strategy import strategy
+from rwma_backtest.market.padding import traded_days
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.portfolio.watchlist import Entry, symbols_of
 from rwma_backtest.settings import Settings, parse_day
@@ -24,6 +25,7 @@ class Measured:
     source: str | None
     dates: np.ndarray
     curves: np.ndarray  # days x CURVES of equity, for starting cash of 1
+    over_seeds: np.ndarray  # the learner's final equity
     returns: np.ndarray  # of each expert of the pool; 0 for one whose columns this symbol lacks
 
 
@@ -71,6 +73,7 @@ def _measure(prices: Prices | DataError, cuts: int, pool: Pool, settings: Settin
         prices.origin.source,
         contest.market.dates,
         np.column_stack([study.rows[key].equity for key in CURVES]),
+        study.final_equities,
         np.array([returns.get(expert.name, 0.0) for expert in pool.experts]),
     )
 
@@ -105,7 +108,8 @@ def _again(entry: Entry, members: list[Member], settings: Settings) -> list[tupl
     pairs = []
     for member in members:
         prices = loaded.get(member.symbol)
-        if not isinstance(prices, Prices) or prices.until(settings.end).digest() != member.summary["data_hash"]:
+        digest = isinstance(prices, Prices) and traded_days(prices.until(settings.end)).digest()
+        if not isinstance(prices, Prices) or digest != member.summary["data_hash"]:
             raise DataError(f"The prices of {member.name} changed during the run. Run it again.")
         pairs.append((member, prices))
     return pairs

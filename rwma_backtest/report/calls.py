@@ -5,6 +5,7 @@ from rwma_backtest.formats import BLANK, share
 from rwma_backtest.report import wording
 from rwma_backtest.report.terminal import say, say_whole, table
 from rwma_backtest.report.wording import Summary
+from rwma_backtest.specs import spell
 
 SHOWN_CALLS = 30
 
@@ -22,21 +23,19 @@ def show_signals(found: Summary, with_command: bool) -> None:
 
 def _change(call: Summary) -> str:
     if call["previous"] is None:
-        return "There is no earlier call in this record."
+        return "This record has no call for an earlier day."
     last = f"the last recorded call ({call['previous']['action']} on {call['previous']['as_of']})"
     return f"CHANGED from {last}." if call["changed"] else f"Unchanged from {last}."
 
 
 def show_history(found: Summary) -> None:
     if not found["records"]:
-        say("No calls are recorded yet. rwma signal records them.")
+        say("The journal holds no such calls. rwma signal records them.")
     for record in found["records"]:
-        settings = record["settings"]
-        say(f"{record['symbol']}, record {record['record']}", style="bold")
-        say(
-            f"{record['source']} from {record['start']}; {settings['learner']}, seed {settings['seed']}, "
-            f"{counted(record['experts'], 'expert')}."
-        )
+        settings = ", ".join(f"{key}={spell(value)}" for key, value in record["settings"].items() if value is not None)
+        say(f"{record['symbol']}, record {record['record']}, begun on {record['recorded_at'][:10]}", style="bold")
+        pool = f"{counted(record['experts'], 'expert')}, code {record['code'][:8]}"
+        say(f"{record['source']} from {record['start']}; {pool}; {settings}")
         rows = [
             [
                 call["as_of"],

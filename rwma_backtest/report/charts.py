@@ -207,6 +207,7 @@ def comparison_chart(rows: Sequence[Mapping[str, Any]], benchmarks: Mapping[str,
     """Each learner's CAGR, with the band of its seeds."""
 
     def draw(axes: Axes) -> None:
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(5))
         axes.set_position((0.4, axes.get_position().y0, 0.56, axes.get_position().height - 0.03))
         for place, row in enumerate(rows):
             low, middle, high = (np.nan if value is None else value for value in row["cagr_band"])

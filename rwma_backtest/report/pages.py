@@ -75,6 +75,7 @@ def portfolio_page(
 def _sortable(frame: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> dict[str, Any]:
     """Rows of figures with each one's rank, so that the page sorts exactly and formats nothing itself."""
     table = frame.head(MOST_ROWS).reset_index()
+    table["sharpe"] = table["sharpe"].where(table["total_return"] > -1)  # as in the comparison
     shown = {name: about for name, about in columns.items() if name in table}
     texts = [[printable(_WRITERS[kind](value)) for value in table[name].tolist()] for name, (_, kind) in shown.items()]
     ranks: Sequence[Any] = [table[name].rank(method="dense").fillna(0).astype(int).to_numpy() for name in shown]

@@ -26,11 +26,11 @@ def picture(summary: Summary, charts: Sequence[Chart]) -> Figure:
         (wording.heading(summary), 10, MUTED, "normal"),
         (summary["verdict"], 13, INK, "normal"),
     ]
-    notes = list(summary["assumptions"])
+    notes = [wording.band(summary["learner"]), *summary["assumptions"]]
     if "next" in summary:
         above.append((f"Next: {wording.next_action(summary['next'])}", 11, BLUE, "bold"))
         above.append((f"Leading: {wording.leaders(summary['next'])}", 9.5, MUTED, "normal"))
-        notes = [wording.regret(summary["learner"]), wording.band(summary["learner"]), *notes]
+        notes = [wording.regret(summary["learner"]), *notes]
     warnings = [f"Warning: {text}" for text in summary["warnings"][:MOST_WARNINGS]]
     if len(summary["warnings"]) > MOST_WARNINGS:
         warnings.append(f"The page has {len(summary['warnings']) - MOST_WARNINGS} more warnings.")

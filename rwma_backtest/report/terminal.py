@@ -72,7 +72,7 @@ def show_portfolio(summary: Summary) -> None:
     say(f"{whole['symbol']}: {wording.heading(whole)}", style="bold")
     say("", whole["verdict"], "")
     _comparison(whole)
-    say("")
+    say("", wording.band(whole["learner"]), "")
     rows = [
         [
             name,
@@ -134,21 +134,36 @@ def _draw(told: Summary) -> str:
 
 def show_comparison(summary: Summary) -> None:
     say(f"{summary['symbol']}: {wording.heading(summary)}", "", style="bold")
+
+    def own(row: Summary) -> list[str]:
+        cells = dict(zip(wording.COLUMNS, wording.cells(row), strict=True))
+        return [cells[column] for column in ("CAGR", "Drawdown", "Trades")]
+
     rows = [
         [
-            *(row[key] for key in ("learner", "objective", "draw")),
+            row["learner"],
+            row["objective"],
+            row["draw"],
             share(row["expected_hit_rate"]),
             change(row["cagr_band"][1]),
-            *wording.cells(row)[1:2],
-            *wording.cells(row)[3:],
+            *own(row),
         ]
         for row in summary["rows"]
     ]
     for key, label in (("buy_and_hold", "holding"), ("best_by_return", "best expert")):
-        cells = wording.cells(summary[key])
-        rows.append([label, "", "", cells[0], cells[2], cells[1], *cells[3:]])
-    table(["Learner", "From", "Draw", "Hits", "CAGR", "Return", "Sharpe", "Drawdown", "Trades"], rows, left=3)
-    say("", "Hits is the expected hit rate and CAGR the median over seeds; the rest is for this seed.")
+        rows.append([label, "", "", share(summary[key]["hit_rate"]), change(summary[key]["cagr"]), *own(summary[key])])
+    header = [
+        "Learner",
+        "From",
+        "Draw",
+        "Expected\nhit rate",
+        "Median\nCAGR",
+        "Seed's\nCAGR",
+        "Seed's\ndrawdown",
+        "Seed's\ntrades",
+    ]
+    table(header, rows, left=3)
+    say("")
     say(f"Assumptions: {' '.join(summary['assumptions'])}", "", summary["reminder"])
 
 

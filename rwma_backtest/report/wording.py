@@ -27,12 +27,13 @@ LEVEL = 0.05
 def cells(row: Summary) -> list[str]:
     """A row's figures, in the order of `COLUMNS`."""
     net = "ruined" if row["ruined"] else change(row["total_return"])
+    sharpe = figure(None if row["ruined"] else row["sharpe"])  # up to its ruin, an account may look splendid
     drawdown = change(row["max_drawdown"]).lstrip("+")
     return [
         share(row["hit_rate"]),
         net,
         change(row["cagr"]),
-        figure(row["sharpe"]),
+        sharpe,
         drawdown,
         f"{row['trades']:,}",
     ]
@@ -94,10 +95,11 @@ def band(learner: Summary) -> str:
     seeds = learner["band"]
     if seeds["seeds"] == 1:
         return "Nothing is drawn, so every seed gives this result."
+    rate = learner.get("expected_hit_rate")
+    expected = "" if rate is None else f" The expected hit rate is {share(rate)}."
     return (
         f"Over {seeds['seeds']} seeds the median net return is {change(seeds['median'])}, and the 5-95% band runs from "
-        f"{change(seeds['p5'])} to {change(seeds['p95'])}. "
-        f"The expected hit rate is {share(learner['expected_hit_rate'])}."
+        f"{change(seeds['p5'])} to {change(seeds['p95'])}.{expected}"
     )
 
 

@@ -22,6 +22,7 @@ class Request:
 
     settings: Settings
     sources: tuple[str, ...]
+    precious: tuple[Path, ...]  # every source and signal file that is named anywhere, used or not
     out: Path
     daily: Path | None
     report: bool
@@ -47,6 +48,9 @@ def make_request(flags: Mapping[str, Any]) -> Request:
     return Request(
         settings=make_settings(workspace=folder, **{key: options[key] for key in options if key in OPTIONS}),
         sources=tuple(options.get("sources", ())),
+        precious=tuple(
+            Path(path) for each in (stored, given) for key in ("sources", "signals") for path in each.get(key, ())
+        ),
         out=as_path("out", options.get("out", (folder or Path()) / "reports")),
         daily=as_path("daily", options["daily"]) if "daily" in options else None,
         report=options.get("report", True),

@@ -93,6 +93,7 @@ def _signal(prices: Prices, pool: Pool, settings: Settings, setup: dict[str, str
     pinned = replace(settings, start=date.fromisoformat(records[-1]["start"])) if records and not anew else settings
     study = pipeline.run(prices, pool, pinned, cuts).study
     pins = {"first_bar": str(prices.dates[0]), "start": str(study.contest.market.dates[0])}
+    cut_short = len(prices.until(settings.end)) < len(prices)
     now = yahoo.now().astimezone()
     stamp = now.isoformat(timespec="seconds")
 
@@ -106,7 +107,7 @@ def _signal(prices: Prices, pool: Pool, settings: Settings, setup: dict[str, str
                 record = journal.add("records", **whose, fingerprint=fingerprint, **setup, **pins, recorded_at=stamp)
             else:
                 record = records[-1]["id"]
-            call = _record_call(journal, record, study, len(study.contest.prices) < len(prices), stamp, notes)
+            call = _record_call(journal, record, study, cut_short, stamp, notes)
             note_outcomes(journal, whose, study.contest.prices, stamp)
             age = _age(study.contest.prices, now)
             return {
@@ -116,7 +117,7 @@ def _signal(prices: Prices, pool: Pool, settings: Settings, setup: dict[str, str
                 "refreshed": not origin.outdated,
                 "start": pins["start"],
                 "command": command([origin.source], settings, *study.contest.market.dates[[0, -1]].tolist()),
-                "notes": [*_old_note(age, call), *notes],
+                "notes": [*_old_note(age, call, cut_short), *notes],
                 "warnings": study.warnings,
             }
     return _signal(prices, pool, settings, setup, anew, cuts)  # another run has just pinned the start
@@ -169,7 +170,9 @@ def _age(prices: Prices, now: datetime) -> Row:
     return {"age_days": int((today - last).astype(int)), "old": bool(missed > 0)}
 
 
-def _old_note(age: Row, call: Row) -> list[str]:
+def _old_note(age: Row, call: Row, cut_short: bool) -> list[str]:
+    if cut_short:
+        return [f"NOT TODAY'S CALL: the option end cuts the prices off after {call['as_of']}."]
     if not age["old"]:
         return []
     return [

@@ -94,6 +94,10 @@ def _scored(journal: Journal, record: Row) -> Row:
     credit = {"hit": 1.0, "cash": 0.5, "miss": 0.0}
     points = [credit[call["result"]] for call in calls if call["result"] in credit and not call["late"]]
     whose = {key: record[key] for key in ("symbol", "source")}
+    began = datetime.fromisoformat(record["recorded_at"])
+    revisions = [
+        each for each in journal.find("revisions", **whose) if datetime.fromisoformat(each["recorded_at"]) >= began
+    ]
     return {
         "record": record["id"],
         **whose,
@@ -101,9 +105,10 @@ def _scored(journal: Journal, record: Row) -> Row:
         "settings": json.loads(record["settings"]),
         "experts": len(json.loads(record["pool"])),
         "code": record["code"],
+        "recorded_at": record["recorded_at"],
         "scored": len(points),
         "hit_rate": sum(points) / len(points) if points else None,
         "late": sum(call["late"] for call in calls),
         "calls": calls,
-        "revisions": [f"{each['recorded_at'][:10]}: {each['text']}" for each in journal.find("revisions", **whose)],
+        "revisions": [f"{each['recorded_at'][:10]}: {each['text']}" for each in revisions],
     }

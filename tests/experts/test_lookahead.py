@@ -82,3 +82,15 @@ def test_a_strategy_cannot_change_the_prices_for_others():
 def test_the_thorough_check_names_the_rule(function, message):
     with pytest.raises(rb.StrategyError, match=message):
         rb.check_strategy(function)
+
+
+def test_a_leak_of_the_trend_alone_draws_a_warning_too():
+    prices = walk(5000)
+    trend = prices.close.rolling(60, center=True).mean().diff()
+    summary = rb.backtest(prices, strategies=rb.strategy(lambda bars: trend[: len(bars)], name="trend")).summary()
+    assert any("return too good to be true" in warning for warning in summary["warnings"])
+
+
+def test_an_indicator_that_is_always_positive_draws_a_warning():
+    summary = rb.backtest(PRICES, strategies=rb.strategy(lambda bars: bars.ta.rsi(14), name="raw")).summary()
+    assert summary["warnings"] == ["The position of raw never changes. Only the sign of its value counts."]

@@ -39,6 +39,17 @@ def test_a_portfolio_is_the_sum_of_its_single_runs():
     assert "Currencies are not converted" in whole["assumptions"][0]
 
 
+def test_the_band_is_that_of_the_whole_portfolio():
+    frames = {"A": walk(40), "B": walk(40, 1)}
+    runs = [
+        [rb.backtest(frame, strategies=POOL, seed=seed, cash=1).daily.equity.iloc[-1] for frame in frames.values()]
+        for seed in range(300)
+    ]
+    whole = rb.backtest(frames, strategies=POOL).summary()["portfolio"]
+    assert whole["learner"]["band"]["median"] == pytest.approx(pd.DataFrame(runs).mean(axis=1).median() - 1)
+    assert "seeds" in whole["verdict"] or "luck" in whole["verdict"]
+
+
 def test_files_a_folder_and_a_file_of_several_agree():
     frames = calendars()
     Path("folder").mkdir()

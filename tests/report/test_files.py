@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import rwma_backtest as rb
-from tests.helpers import bars, cli, follow, scripted, walk
+from tests.helpers import bars, cli, follow, scripted, walk, write
 
 NAMES = ["<script>alert(1)</script>", "$x^$", "=1+1", "../x"]
 
@@ -82,4 +82,7 @@ def test_no_output_replaces_an_input():
     walk().to_csv("prices.csv")
     before = Path("prices.csv").read_bytes()
     assert "is an input" in cli("run", "prices.csv", "--daily", "./prices.csv", status=1).stderr
+    write("rwma.toml", 'sources = ["prices.csv"]')
+    assert "is an input" in cli("run", "sample:sp500", "--daily", "prices.csv", status=1).stderr
+    assert "folder of prices" in cli("run", ".", "--daily", "days.csv", status=1).stderr
     assert Path("prices.csv").read_bytes() == before
