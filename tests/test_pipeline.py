@@ -129,7 +129,11 @@ def test_volume_that_starts_late_moves_nothing():
 def test_filled_in_days_give_no_price_from_before_a_signal():
     prices = walk().drop(walk().index[400:402])
     padded = rb.backtest(prices.asfreq("D").ffill())
-    pd.testing.assert_frame_equal(padded.daily, rb.backtest(prices).daily)
+    clean = rb.backtest(prices).daily
+    assert padded.daily.index[-300:].equals(clean.index[-300:])
+    assert padded.trades.price.tolist() == prices.open[padded.trades.index].tolist()
+    stray = follow([1, 1], [100, 100], [90, 90])
+    assert stray.trades.price.tolist() == [100]
     assert "copied from the day before" in padded.summary()["warnings"][0]
     closes = rb.backtest(prices.close.asfreq("D").ffill())
     assert list(closes.summary()["fills"]) == ["next close"]

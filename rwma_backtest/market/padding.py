@@ -1,12 +1,14 @@
 """Rows that were filled in for days without trading, as `asfreq("D").ffill()` makes them."""
 
 import numpy as np
+import pandas as pd
 
 from rwma_backtest.errors import counted, some
 from rwma_backtest.market.dates import weekday
 from rwma_backtest.market.prices import Prices
 
-STILL_WEEKEND_ROWS = 5  # in a row, before a market is taken to shut at weekends
+HABIT = 5  # copies, before a file is taken to be padded
+YEAR = 252  # bars
 
 
 def traded_days(prices: Prices) -> Prices:
@@ -21,11 +23,11 @@ def traded_days(prices: Prices) -> Prices:
         if "volume" in columns:
             same["volume"] |= ~(columns["volume"] > 0)
         padding = np.logical_and.reduce([*same.values(), columns["open"] != prices.close])
+        # A stray copy in a vendor's file stays, as a flat day whose open is stale.
+        padding &= pd.Series(padding).rolling(YEAR, 1).sum().to_numpy() >= HABIT
     # A close may repeat by chance, but not on every weekend.
     weekend = np.flatnonzero(weekday(prices.dates) >= 5)
-    if len(weekend) >= STILL_WEEKEND_ROWS:
-        still = np.convolve(same["close"][weekend], np.ones(STILL_WEEKEND_ROWS))[: len(weekend)]
-        padding[weekend] |= still == STILL_WEEKEND_ROWS
+    padding[weekend] |= pd.Series(same["close"][weekend]).rolling(HABIT).sum().to_numpy() == HABIT
     if not padding.any():
         return prices
     days = prices.dates[padding]
