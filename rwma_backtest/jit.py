@@ -30,6 +30,8 @@ def summing_kernel(function: Function) -> Function:
 
 def _compile(function: Function, fastmath: bool | set[str]) -> Function:
     options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath, "no_cfunc_wrapper": True}
+    # Otherwise a first run and a cached one link other copies of a callee, whose sums differ in the last digit.
+    options["forceinline"] = True
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # nowhere to write a cache: a read-only install with a read-only home

@@ -52,6 +52,10 @@ class Bars:
     close = property(lambda self: self["close"])
     volume = property(lambda self: self["volume"])
 
+    def has_dates(self, index: pd.Index) -> bool:
+        """Whether `index` is the bars' dates, in whatever unit of time."""
+        return isinstance(index, pd.DatetimeIndex) and np.array_equal(index.to_numpy(), self._index.to_numpy())
+
     def note(self, text: str) -> None:
         """Add a warning to the run's output."""
         self.notes.append(text)

@@ -135,7 +135,7 @@ def _as_floats(values: Any, bars: Bars) -> np.ndarray:
             f"returned the wrong length: {len(values):,} values for {len(bars):,} bars. "
             "Keep the NaN of the warm-up; do not drop it."
         )
-    if isinstance(values, pd.Series) and not values.index.equals(bars.index):
+    if isinstance(values, pd.Series) and not bars.has_dates(values.index):
         raise ValueError("returned a Series whose index is not the bars' dates. Use index=bars.index.")
     kind = pd.api.types.infer_dtype(values, skipna=True)
     if kind == "boolean":

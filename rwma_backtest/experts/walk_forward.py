@@ -128,7 +128,7 @@ def walk_forward(
 def _feature_table(bars: Bars, features: Any) -> np.ndarray:
     if features is None:
         return standard_features(bars)
-    if isinstance(features, pd.DataFrame | pd.Series) and not features.index.equals(bars.index):
+    if isinstance(features, pd.DataFrame | pd.Series) and not bars.has_dates(features.index):
         raise RwmaError("features must have the bars' dates as their index. Keep the NaN of the warm-up.")
     table = np.asarray(features, dtype=float)
     if table.ndim not in (1, 2) or len(table) != len(bars):

@@ -166,7 +166,9 @@ def _record_call(
 def _age(prices: Prices, now: datetime) -> Row:
     """Data is old once a whole day on which this market usually trades has passed without a bar."""
     last, today = prices.dates[-1], np.datetime64(now.date())
-    missed = np.busday_count(last + 1, today, weekmask=[day in open_weekdays(prices.dates) for day in range(7)])
+    missed = np.busday_count(
+        last + np.timedelta64(1, "D"), today, weekmask=[day in open_weekdays(prices.dates) for day in range(7)]
+    )
     return {"age_days": int((today - last).astype(int)), "old": bool(missed > 0)}
 
 

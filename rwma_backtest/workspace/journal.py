@@ -84,7 +84,9 @@ def open_journal(path: Path, writing: bool = True) -> Iterator[Journal]:
         if writing:
             path.parent.mkdir(parents=True, exist_ok=True)
         absent = not writing and not (path.exists() and path.stat().st_size)
-        with closing(sqlite3.connect(":memory:" if absent else path, WAIT_SECONDS, isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(":memory:" if absent else path, timeout=WAIT_SECONDS, isolation_level=None)
+        ) as connection:
             connection.row_factory = sqlite3.Row
             connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             (version,) = connection.execute("PRAGMA user_version").fetchone()

@@ -5,7 +5,7 @@ import rwma_backtest as rb
 from rwma_backtest.trading.draws import draw_calls, uniforms
 from tests.helpers import walk
 
-DATES = np.datetime64("2020-01-01") + np.arange(6)
+DATES = np.arange("2020-01-01", "2020-01-07", dtype="datetime64[D]")
 P_UP = np.array([0.5, 0.7, 0.6, 0.1, 0.1, 0.9])
 
 
