@@ -6,7 +6,7 @@ from pathlib import Path
 
 import rwma_backtest as rb
 from benchmarks import inputs
-from benchmarks.measure import SCRIPTS, alone, faster, once, python, rwma, seconds
+from benchmarks.measure import SCRIPTS, alone, faster, in_turn, once, python, rwma, seconds
 
 
 def rows() -> Iterator[str]:
@@ -15,10 +15,10 @@ def rows() -> Iterator[str]:
     yield alone("`rwma --help`", seconds(rwma("--help")), 0.2)
     uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(Path("kernels").resolve())}
     yield alone("The first `rwma run`, which compiles", once(rwma("run", env=uncompiled))[0], 15)
-    peer = seconds(python(SCRIPTS / "vectorbt_crossovers.py", file), 3)
-    yield faster("`run --no-report`", seconds(rwma("run", file, "--no-report")), "vectorbt script", peer, 6)
-    peer = seconds(python(SCRIPTS / "quantstats_report.py", file), 3)
-    yield faster("`run` with its report", seconds(rwma("run", file), 5), "quantstats script", peer)
+    times = in_turn(rwma("run", file, "--no-report"), python(SCRIPTS / "vectorbt_crossovers.py", file), 3)
+    yield faster("`run --no-report`", "vectorbt script", times, 6)
+    times = in_turn(rwma("run", file), python(SCRIPTS / "quantstats_report.py", file), 5, 1)
+    yield faster("`run` with its report", "quantstats script", times)
     yield alone("`run`, one year", seconds(rwma("run", year), 3))
     yield alone("`run`, 98 years", seconds(rwma("run", inputs.century()), 3))
     took, memory = once(rwma("run", file, *inputs.flags(inputs.MIXED[10_000])))

@@ -9,7 +9,7 @@ from arch.bootstrap import SPA
 from river import base, ensemble, optim
 
 import rwma_backtest as rb
-from benchmarks.measure import alone, faster, seconds
+from benchmarks.measure import alone, faster, in_turn, seconds
 from rwma_backtest.analysis.bootstrap import resample_counts, spa_p_value
 
 
@@ -72,10 +72,10 @@ def rows() -> Iterator[str]:
     peers |= {name: partial(day_by_day, name, *game) for name in ("adahedge", "fixed_share", "mlpoly", "exp3")}
     for name, peer in peers.items():
         assert np.allclose(rb.combine(*game, name).p_up, peer()), name
-        ours = seconds(partial(rb.combine, *game, name), 15)
-        yield faster(f"`combine`, {name}, 5,000 x 1,000", ours, "NumPy", seconds(peer), 15 if name == "rwma" else 3)
-    ours = seconds(partial(rb.combine, *game, beta=math.exp(-0.1)), 15)
-    yield faster("`combine`, a fixed beta", ours, "river", seconds(partial(with_river, *game), 1, warm_up=False), 500)
+        times = in_turn(partial(rb.combine, *game, name), peer, 9)
+        yield faster(f"`combine`, {name}, 5,000 x 1,000", "NumPy", times, 15 if name == "rwma" else 3)
+    times = in_turn(partial(rb.combine, *game, beta=math.exp(-0.1)), partial(with_river, *game), 1)
+    yield faster("`combine`, a fixed beta", "river", times, 500)
 
     prices = rb.load_prices("sample:nasdaq")
     setups = [{"learner": name} for name in (*peers, "wealth")]
@@ -84,6 +84,9 @@ def rows() -> Iterator[str]:
         yield alone(f"`backtest` and summary, {label}", seconds(lambda: rb.backtest(prices, **options).summary()))  # noqa: B023
 
     leads = generator.normal(0, 0.01, (5000, 100))
-    ours = seconds(lambda: (resample_counts.cache_clear(), spa_p_value([leads])))
-    peer_took = seconds(lambda: SPA(np.zeros(5000), -leads, reps=1000, seed=0).compute(), 1, warm_up=False)
-    yield faster("SPA, 5,000 x 100 x 1,000 resamples", ours, "arch", peer_took, 20)
+    times = in_turn(
+        lambda: (resample_counts.cache_clear(), spa_p_value([leads])),
+        lambda: SPA(np.zeros(5000), -leads, reps=1000, seed=0).compute(),
+        1,
+    )
+    yield faster("SPA, 5,000 x 100 x 1,000 resamples", "arch", times, 20)

@@ -27,6 +27,15 @@ def seconds(job: Callable[[], Any], repeats: int = 7, warm_up: bool = True) -> f
     return statistics.median(times)
 
 
+def in_turn(
+    ours: Callable[[], Any], other: Callable[[], Any], rounds: int = 5, repeats: int = 3
+) -> tuple[float, float]:
+    """The median times of two functions. They take turns, so that a slow spell of the machine hits both."""
+    ours(), other()
+    pairs = [(seconds(ours, repeats, warm_up=False), seconds(other, 1, warm_up=False)) for _ in range(rounds)]
+    return statistics.median(pair[0] for pair in pairs), statistics.median(pair[1] for pair in pairs)
+
+
 def python(*words: object, **options: Any) -> Callable[[], Any]:
     command = [sys.executable, *map(str, words)]
     return lambda: subprocess.run(command, check=True, capture_output=True, **options)
@@ -66,13 +75,15 @@ def alone(job: str, took: float, most: float = 0, memory: float = 0, most_memory
     return f"| {job} | {_time(took)}{f', {memory:,.0f} MB' if memory else ''} | | | {', '.join(goals)} |"
 
 
-def faster(job: str, took: float, peer: str, peer_took: float, least: float = 2) -> str:
+def faster(job: str, peer: str, times: tuple[float, float], least: float = 2) -> str:
+    took, peer_took = times
     ratio = peer_took / took
     goal = _goal(f"{least:g}x", ratio >= least)
     return f"| {job} | {_time(took)} | {peer}, {_time(peer_took)} | {ratio:,.1f}x as fast | {goal} |"
 
 
-def slower(job: str, took: float, other: str, other_took: float, most: float) -> str:
+def slower(job: str, other: str, times: tuple[float, float], most: float) -> str:
+    took, other_took = times
     ratio = took / other_took
     goal = _goal(f"at most {most:g}x", ratio <= most)
     return f"| {job} | {_time(took)} | {other}, {_time(other_took)} | {ratio:.1f}x the time | {goal} |"

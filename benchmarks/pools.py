@@ -8,7 +8,7 @@ import numpy as np
 
 import rwma_backtest as rb
 from benchmarks import inputs, peers
-from benchmarks.measure import alone, faster, once, python, seconds, slower
+from benchmarks.measure import alone, faster, in_turn, once, python, seconds, slower
 from rwma_backtest import pipeline
 from rwma_backtest.market.sources import load_one
 from rwma_backtest.settings import make_settings
@@ -38,13 +38,12 @@ def rows() -> Iterator[str]:
         ("Nasdaq", nasdaq, "EMA"),
         ("one year", nasdaq[-453:], "SMA"),
     ):
-        ours = seconds(partial(figures, prices, inputs.CROSSOVERS.format(f"{average.lower()}_cross")))
-        peer = seconds(peers.raptor_crossovers(prices, average, range(2, 102), range(102, 202)), 3)
-        yield faster(f"10,000 {average} crossovers, {name}", ours, "raptorbt", peer, 20)
-    peer = seconds(peers.raptor_crossovers(sp500, "SMA", range(5, 35, 5), range(110, 210, 10)))
-    yield faster(
-        "60 crossovers", seconds(partial(figures, sp500, "sma_cross:fast=5..30..5:slow=110..200..10")), "raptorbt", peer
-    )
+        ours = partial(figures, prices, inputs.CROSSOVERS.format(f"{average.lower()}_cross"))
+        times = in_turn(ours, peers.raptor_crossovers(prices, average, range(2, 102), range(102, 202)))
+        yield faster(f"10,000 {average} crossovers, {name}", "raptorbt", times, 20)
+    ours = partial(figures, sp500, "sma_cross:fast=5..30..5:slow=110..200..10")
+    peer = peers.raptor_crossovers(sp500, "SMA", range(5, 35, 5), range(110, 210, 10))
+    yield faster("60 crossovers", "raptorbt", in_turn(ours, peer, 21))
     yield alone("The default pool, with its summary", seconds(lambda: rb.backtest(sp500).summary()))
 
     def unchecked(strategy: Any) -> Any:
@@ -52,15 +51,13 @@ def rows() -> Iterator[str]:
         return pipeline.run(sample, pipeline.prepare(settings), settings, cuts=0).experts
 
     sample, spec = load_one("sample:sp500", make_settings()), inputs.CROSSOVERS.format("sma_cross")
-    built_in = seconds(partial(unchecked, spec))
-    yield slower(
-        "10,000 crossovers as a plugin, unchecked", seconds(partial(unchecked, plugin_cross)), "built in", built_in, 1.2
-    )
+    times = in_turn(partial(unchecked, plugin_cross), partial(unchecked, spec), 15, 1)
+    yield slower("10,000 crossovers as a plugin, unchecked", "built in", times, 1.2)
     simple = rb.strategy(lambda bars: bars.close - bars.close.rolling(20).mean(), name="simple")
     yield alone("A pandas plugin with its look-ahead check", seconds(partial(figures, sp500, simple)), 0.3)
 
-    small, large = (seconds(partial(figures, nasdaq, specs), 3) for specs in inputs.MIXED.values())
-    yield slower("100,000 experts of four families", large, "10,000", small, 12)
+    small, large = (partial(figures, nasdaq, specs) for specs in inputs.MIXED.values())
+    yield slower("100,000 experts of four families", "10,000", in_turn(large, small, 7, 1), 12)
     for count, specs, most in (("10,000", [spec], 500), ("100,000", inputs.MIXED[100_000], 1500)):
         took, memory = once(
             python("-c", f"import rwma_backtest as rb; rb.backtest('sample:sp500', strategies={specs}).experts")

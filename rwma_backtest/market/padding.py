@@ -1,7 +1,6 @@
 """Rows that were filled in for days without trading, as `asfreq("D").ffill()` makes them."""
 
 import numpy as np
-import pandas as pd
 
 from rwma_backtest.errors import counted, some
 from rwma_backtest.market.dates import weekday
@@ -22,15 +21,21 @@ def traded_days(prices: Prices) -> Prices:
     if "open" in columns:
         if "volume" in columns:
             same["volume"] |= ~(columns["volume"] > 0)
-        padding = np.logical_and.reduce([*same.values(), columns["open"] != prices.close])
         # A stray copy in a vendor's file stays, as a flat day whose open is stale.
-        padding &= pd.Series(padding).rolling(YEAR, 1).sum().to_numpy() >= HABIT
+        padding[_habitual(np.logical_and.reduce([*same.values(), columns["open"] != prices.close]), YEAR)] = True
     # A close may repeat by chance, but not on every weekend.
     weekend = np.flatnonzero(weekday(prices.dates) >= 5)
-    padding[weekend] |= pd.Series(same["close"][weekend]).rolling(HABIT).sum().to_numpy() == HABIT
+    padding[weekend[_habitual(same["close"][weekend], HABIT)]] = True
     if not padding.any():
         return prices
     days = prices.dates[padding]
     return prices[~padding].noting(
         f"Dropped {counted(len(days), 'row')} copied from the day before ({some(days)}): nothing traded then."
     )
+
+
+def _habitual(flags: np.ndarray, span: int) -> np.ndarray:
+    """The places where a flag is at least the fifth within `span` places."""
+    places = np.flatnonzero(flags)
+    later, earlier = places[HABIT - 1 :], places[: 1 - HABIT]
+    return later[later - earlier < span]

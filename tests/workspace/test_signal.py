@@ -13,7 +13,7 @@ import pytest
 import rwma_backtest as rb
 from rwma_backtest.market import yahoo
 from rwma_backtest.workspace import journal
-from tests.helpers import cli, cli_json, command, plugin, walk, write
+from tests.helpers import bars, cli, cli_json, command, plugin, walk, write
 
 PRICES = walk(620)
 JOURNAL = Path("journal/journal.sqlite")
@@ -163,3 +163,14 @@ def test_the_journal_refuses_rewriting_and_a_newer_format(evening):
         connection.rollback()
         connection.execute("PRAGMA user_version = 2")
     assert "newer rwma" in evening(PRICES, status=1)
+
+
+def test_a_journal_of_format_1_opens_and_its_record_continues():
+    JOURNAL.parent.mkdir()
+    with closing(sqlite3.connect(JOURNAL)) as connection:
+        connection.executescript(Path(__file__).with_name("journal-format-1.sql").read_text())
+    write("rwma.toml", 'sources = ["A.csv"]\nstrategies = ["momentum:days=1"]')
+    bars([100, 101, 99, 98, 102]).to_csv("A.csv")
+    assert cli_json("signal")["signals"][0]["previous"] == {"as_of": "2024-03-07", "action": "SELL"}
+    (record,) = records()
+    assert [call["result"] for call in record["calls"]] == ["hit", "miss", "pending"]
