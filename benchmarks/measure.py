@@ -1,5 +1,6 @@
 """Timing functions and processes, and the rows that show the result."""
 
+import gc
 import statistics
 import subprocess
 import sys
@@ -21,6 +22,7 @@ def seconds(job: Callable[[], Any], repeats: int = 7, warm_up: bool = True) -> f
         job()
     times = []
     for _ in range(repeats):
+        gc.collect()  # no job pays for the garbage of the one before
         began = time.perf_counter()
         job()
         times.append(time.perf_counter() - began)
