@@ -15,6 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+_CORES = os.cpu_count() or 1
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
@@ -66,7 +67,7 @@ def using_threads(count: int | None) -> Iterator[None]:
 
 
 def thread_count() -> int:
-    return _threads.get() or os.cpu_count() or 1
+    return _threads.get() or _CORES
 
 
 def in_threads(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:

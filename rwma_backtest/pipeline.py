@@ -51,7 +51,7 @@ def hold_contest(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUT
     first = first_bar(prices.dates, ballots.ready, settings)
     refuse_nonpositive(prices[first:])
     market = make_market(prices.dates, prices.close, prices.columns.get("open"), settings.fill)[first:]
-    names = [expert.name for expert in ballots.experts]
+    names = ballots.experts.names
     return Contest(
         prices=prices,
         market=market,

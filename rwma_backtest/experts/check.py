@@ -1,6 +1,6 @@
 """The thorough check of a strategy, for `rwma check` and users' own tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from rwma_backtest import progress
 from rwma_backtest.errors import StrategyError
 from rwma_backtest.experts.bars import Bars
 from rwma_backtest.experts.lookahead import check_cuts, check_repeats, choose_cuts
-from rwma_backtest.experts.strategy import Expert, Strategy
+from rwma_backtest.experts.strategy import Expert, Experts, Strategy
 from rwma_backtest.experts.voting import collect_votes, place
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.sources import SAMPLES, load_one
@@ -30,7 +30,7 @@ class Checked:
     error: StrategyError | None
 
 
-def check_experts(experts: Sequence[Expert], prices: Prices | None = None) -> Iterator[Checked]:
+def check_experts(experts: Experts, prices: Prices | None = None) -> Iterator[Checked]:
     """Check each strategy among `experts`, by default on the S&P 500 sample."""
     history = load_one(SAMPLES[0], Settings()) if prices is None else prices
     families: dict[Strategy, list[Expert]] = {}
@@ -53,7 +53,7 @@ def check_expert(expert: Expert, prices: Prices) -> int:
     """Raise `StrategyError` at the first rule that `expert` breaks. Returns how many cuts were tried."""
     bars = Bars(prices)
     before = {name: getattr(bars.ta, name).copy() for name in prices.columns}
-    ballots = collect_votes([expert], bars)
+    ballots = collect_votes(Experts.of(expert), bars)
     votes = ballots.votes[:, 0]
     for name, values in before.items():
         if not np.array_equal(values, getattr(bars.ta, name)):
@@ -81,4 +81,4 @@ def check_expert(expert: Expert, prices: Prices) -> int:
 
 
 def _votes(expert: Expert, prices: Prices) -> np.ndarray:
-    return collect_votes([expert], Bars(prices)).votes[:, 0]
+    return collect_votes(Experts.of(expert), Bars(prices)).votes[:, 0]

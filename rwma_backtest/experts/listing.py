@@ -28,7 +28,7 @@ def list_strategies(paths: Iterable[Path]) -> tuple[list[dict[str, Any]], list[s
             if each in installed
             else "plugins",
             "parameters": {key: None if value is REQUIRED else spell(value) for key, value in each.defaults.items()},
-            "experts": [expert.name for expert in each.experts()] if each not in installed else [],
+            "experts": each.experts().names if each not in installed else [],
             "in_default_pool": each in DEFAULT or each in plugins,
             "description": each.doc,
         }

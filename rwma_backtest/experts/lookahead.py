@@ -30,7 +30,7 @@ def check_pool(ballots: Ballots, prices: Prices, cuts: int = CUTS) -> None:
     """Check every strategy that is not built in."""
     for family in ballots.strategies:
         if cuts and not family.built_in:
-            columns = [column for column, expert in enumerate(ballots.experts) if expert.strategy is family]
+            columns = [column for column, each in enumerate(ballots.experts.strategies) if each is family]
             for column in _suspects(np.array(columns), ballots.votes, prices.close):
                 check_cuts(ballots.experts[column], prices, choose_cuts(ballots.votes[:, column], prices.close, cuts))
 

@@ -12,8 +12,7 @@ from rwma_backtest.errors import RwmaError, StrategyError, some, unknown
 from rwma_backtest.experts.builtin import BUILT_IN, DEFAULT, ENSEMBLES
 from rwma_backtest.experts.plugins import installed_strategies, load_plugins
 from rwma_backtest.experts.signals import signal_strategies
-from rwma_backtest.experts.strategy import Expert, Strategy, strategy
-from rwma_backtest.limits import MAX_EXPERTS
+from rwma_backtest.experts.strategy import Experts, Strategy, strategy
 from rwma_backtest.settings import Settings
 from rwma_backtest.specs import parse_spec
 
@@ -22,7 +21,7 @@ GROUPS = ("default", "ensembles")
 
 @dataclass(frozen=True)
 class Pool:
-    experts: list[Expert]
+    experts: Experts
     optional: frozenset[str]  # in the pool by default alone, so they may leave it for want of a column
     plugins: list[Strategy]  # loaded from files, whether or not they were named
     signals: list[Strategy]
@@ -32,7 +31,7 @@ class Pool:
 
     def code_digest(self) -> str:
         """A hash of the plugin code behind the pool. It is the same for all pools of built-ins."""
-        used = {Path(each.file) for each in {expert.strategy for expert in self.experts} if not each.built_in}
+        used = {Path(each.file) for each in set(self.experts.strategies) if not each.built_in}
         files = used.union(self.code.values()) if used else used
         contents = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.is_file())
         return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
@@ -46,39 +45,28 @@ def make_pool(settings: Settings) -> Pool:
     known = catalog([*BUILT_IN, *plugins, *signals, *objects])
     plugins = [known[name] for name in dict.fromkeys(each.name for each in plugins)]
 
-    experts: dict[str, Expert] = {}
-    required: set[str] = set()
-    for item in wanted:
+    default = Experts.joined(each.experts() for each in ([*DEFAULT, *plugins] if "default" in wanted else []))
+    optional = set(default.names)
+
+    def resolve(item: str | Strategy) -> Experts:
         if item == "default":
-            added = [expert for each in [*DEFAULT, *plugins] for expert in each.experts()]
-        else:
-            added = item.experts() if isinstance(item, Strategy) else _named(item, known)
-            if "default" in wanted:
-                required.update(expert.name for expert in added)
-        experts.update({expert[0]: expert for expert in added})
-        if len(experts) > MAX_EXPERTS:
-            raise RwmaError(f"The pool passes the limit of {MAX_EXPERTS:,} experts. Narrow the grids.")
-    optional = frozenset(experts.keys() - required if "default" in wanted else ())
-    if not any(each.name in experts for each in signals):
-        experts.update({each.name: each.experts()[0] for each in signals})
+            return default
+        named = item.experts() if isinstance(item, Strategy) else _named(item, known)
+        optional.difference_update(named.names if optional else ())
+        return named
+
+    experts = Experts.joined(map(resolve, wanted))
+    if signals and set(experts.strategies).isdisjoint(signals):
+        experts = Experts.joined([experts, *(each.experts() for each in signals)])
     if not experts:
         raise RwmaError("The pool is empty. Name at least one strategy.")
+    check_prior(experts, settings.prior)
 
-    check_prior(list(experts.values()), settings.prior)
-
-    present = {expert.strategy.name for expert in experts.values()} if plugins else set()
+    present = {each.name for each in set(experts.strategies)} if plugins else set()
     named_files = {path.resolve() for path in settings.plugins if path.is_file()}
     unused = [each.name for each in plugins if each.name not in present and Path(each.file) in named_files]
     warnings = [f"Loaded but not in the pool: {some(unused, 8)}. Add each with -s."] if unused else []
-    return Pool(
-        list(experts.values()),
-        optional,
-        plugins,
-        signals,
-        code,
-        [*code.values(), *settings.signals],
-        warnings,
-    )
+    return Pool(experts, frozenset(optional), plugins, signals, code, [*code.values(), *settings.signals], warnings)
 
 
 def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:
@@ -100,9 +88,9 @@ def _code(each: Strategy) -> object:
     return function if getattr(function, "__closure__", True) else function.__code__
 
 
-def _named(text: str, known: dict[str, Strategy]) -> list[Expert]:
+def _named(text: str, known: dict[str, Strategy]) -> Experts:
     if text == "ensembles":
-        return [expert for each in ENSEMBLES for expert in each.experts()]
+        return Experts.joined(each.experts() for each in ENSEMBLES)
     if text in known:  # a column of signals may have any name
         return known[text].experts()
     spec = parse_spec(text)
@@ -118,7 +106,7 @@ def _named(text: str, known: dict[str, Strategy]) -> list[Expert]:
     return known[spec.name].experts(spec.values)
 
 
-def prior_weights(experts: list[Expert], prior: Any) -> Any:
+def prior_weights(experts: Experts, prior: Any) -> Any:
     """Relative starting weights; None for equal ones."""
     if prior == "equal":
         return None
@@ -130,7 +118,7 @@ def prior_weights(experts: list[Expert], prior: Any) -> Any:
     return np.array([prior.get(expert.name, prior.get(expert.strategy.name, 1.0)) for expert in experts])
 
 
-def check_prior(experts: list[Expert], prior: Any) -> None:
+def check_prior(experts: Experts, prior: Any) -> None:
     if isinstance(prior, dict):
         names = {name for expert in experts for name in (expert.name, expert.strategy.name)}
         for name in prior.keys() - names:

@@ -3,7 +3,7 @@
 import inspect
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, overload
 
@@ -38,16 +38,16 @@ class Strategy:
         # Not `__module__`, which a user's wrapper may copy from a built-in, and so escape the check.
         return str(getattr(self.function, "__globals__", {}).get("__name__")).startswith("rwma_backtest.")
 
-    def experts(self, values: Grid | None = None) -> list["Expert"]:
+    def experts(self, values: Grid | None = None) -> "Experts":
         """One expert per combination of `values`, or of the default grid."""
         if not values:
-            return [expert for grid in self.grids for expert in self._combinations(grid)]
+            return Experts.joined(map(self._combinations, self.grids))
         # A parameter without a default keeps the values that the grid gives it.
         lacking = [key for key, default in self.defaults.items() if default is REQUIRED]
         inherited = {key: self.grids[0][key] for key in lacking if key in self.grids[0]}
         return self._combinations({**inherited, **values})
 
-    def _combinations(self, grid: Grid) -> list["Expert"]:
+    def _combinations(self, grid: Grid) -> "Experts":
         for key in grid:
             if key not in self.defaults:
                 raise RwmaError(unknown(f"{self.name} parameter", key, self.defaults))
@@ -56,8 +56,8 @@ class Strategy:
             raise RwmaError(f"The grid of {self.name} must stand for 1 to {MAX_EXPERTS:,} experts (the limit).")
         axes = [[self._checked(key, value) for value in axis] for key, axis in zip(self.defaults, listed, strict=True)]
         spelled = [[f"{key}={spell(value)}" for value in axis] for key, axis in zip(self.defaults, axes, strict=True)]
-        names = map(":".join, itertools.product([self.name], *spelled))
-        return list(map(Expert._make, zip(names, itertools.repeat(self), itertools.product(*axes))))
+        names = list(map(":".join, itertools.product([self.name], *spelled)))
+        return Experts(names, [self] * len(names), list(itertools.product(*axes)))
 
     def _checked(self, key: str, value: Any) -> Any:
         if value is REQUIRED:
@@ -77,6 +77,44 @@ class Expert(NamedTuple):
     name: str  # its spec with single values
     strategy: Strategy
     arguments: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Experts:
+    """Many experts, a list per field. An object for each of 100,000 would keep the garbage collector busy."""
+
+    names: list[str]
+    strategies: list[Strategy]
+    arguments: list[tuple[Any, ...]]
+
+    @classmethod
+    def of(cls, *experts: Expert) -> "Experts":
+        return cls(*map(list, zip(*experts, strict=True)))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Experts"]) -> "Experts":
+        """All of them, each name once. Parts are counted as they come, so that too many are never made."""
+        whole = cls([], [], [])
+        for part in parts:
+            whole = cls(whole.names + part.names, whole.strategies + part.strategies, whole.arguments + part.arguments)
+            if len(set(whole.names)) < len(whole):
+                whole = whole.take(dict(zip(whole.names, range(len(whole)), strict=True)).values())
+            if len(whole) > MAX_EXPERTS:
+                raise RwmaError(f"The pool passes the limit of {MAX_EXPERTS:,} experts. Narrow the grids.")
+        return whole
+
+    def take(self, places: Collection[int]) -> "Experts":
+        fields: list[list[Any]] = [self.names, self.strategies, self.arguments]
+        return Experts(*([values[at] for at in places] for values in fields))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, at: int) -> Expert:
+        return Expert(self.names[at], self.strategies[at], self.arguments[at])
+
+    def __iter__(self) -> Iterator[Expert]:
+        return map(Expert, self.names, self.strategies, self.arguments)
 
 
 @overload

@@ -2,7 +2,6 @@
 
 import sys
 import traceback
-from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ import pandas as pd
 from rwma_backtest import progress
 from rwma_backtest.errors import RwmaError, StrategyError, counted, some
 from rwma_backtest.experts.bars import Bars, MissingColumn
-from rwma_backtest.experts.strategy import Expert, Strategy
+from rwma_backtest.experts.strategy import Experts, Strategy
 from rwma_backtest.jit import blocks, kernel, thread_count
 from rwma_backtest.limits import MAX_VOTES
 
@@ -27,17 +26,17 @@ FLOAT = np.dtype(float)
 
 @dataclass(frozen=True)
 class Ballots:
-    experts: list[Expert]
+    experts: Experts
     votes: np.ndarray  # bars x experts
     ready: np.ndarray  # each expert's first bar with a value; the number of bars if it has none
     warnings: list[str]
 
     @cached_property
     def strategies(self) -> list[Strategy]:
-        return list(dict.fromkeys(expert.strategy for expert in self.experts))
+        return list(dict.fromkeys(self.experts.strategies))
 
 
-def collect_votes(experts: Sequence[Expert], bars: Bars, optional: frozenset[str] = frozenset()) -> Ballots:
+def collect_votes(experts: Experts, bars: Bars, optional: frozenset[str] = frozenset()) -> Ballots:
     """Every expert's votes. An `optional` one leaves the pool if the data lacks a column that it reads."""
     days = len(bars)
     if days * len(experts) > MAX_VOTES:
@@ -45,9 +44,8 @@ def collect_votes(experts: Sequence[Expert], bars: Bars, optional: frozenset[str
             f"{len(experts):,} experts on {days:,} bars pass the limit of {MAX_VOTES:,} votes. Use a smaller pool."
         )
     votes = np.empty((days, len(experts)), np.int8)
-    kept: list[Expert] = []
     ready: list[int] = []
-    lacking: dict[str, str] = {}
+    lacking: dict[str, str] = {}  # the missing column, by expert
     # Each expert writes one contiguous row; a side thread turns finished rows into columns.
     buffers = np.empty((4, min(BLOCK, len(experts)), days), np.int8)
     pending: list[Future[None]] = []
@@ -56,40 +54,38 @@ def collect_votes(experts: Sequence[Expert], bars: Bars, optional: frozenset[str
         for turn, part in enumerate(progress.track(parts, "Voting", len(parts)) if len(parts) > 80 else parts):
             if len(pending) == len(buffers):
                 pending.pop(0).result()
-            rows, first = buffers[turn % len(buffers)], len(kept)
-            for expert in experts[part]:
+            rows, first = buffers[turn % len(buffers)], len(ready)
+            for expert in zip(experts.names[part], experts.strategies[part], experts.arguments[part], strict=True):
                 try:
-                    values = values_of(expert, bars, days)
+                    ready.append(write_signs(values_of(expert, bars, days), rows, len(ready) - first))
                 except MissingColumn as column:
-                    if expert.name not in optional:
-                        raise missing_column(expert, column) from None
-                    lacking[expert.strategy.name] = str(column)
-                    continue
-                ready.append(write_signs(values, rows, len(kept) - first))
-                kept.append(expert)
+                    if (name := expert[0]) not in optional:
+                        raise StrategyError(
+                            f"The strategy {name} needs the column {column}, which the data lacks."
+                        ) from None
+                    lacking[name] = str(column)
             if len(parts) > 1 and thread_count() > 1:
-                pending.append(side.submit(_transpose, rows[: len(kept) - first], votes, first))
+                pending.append(side.submit(_transpose, rows[: len(ready) - first], votes, first))
             else:
-                _transpose(rows[: len(kept) - first], votes, first)
+                _transpose(rows[: len(ready) - first], votes, first)
         for transposing in pending:
             transposing.result()
     warnings = list(dict.fromkeys(bars.notes))
     if lacking:
+        families = dict.fromkeys(name.partition(":")[0] for name in lacking)
+        experts = experts.take([at for at, name in enumerate(experts.names) if name not in lacking])
         warnings.append(
             f"The data has no {' or '.join(sorted(set(lacking.values())))}, so "
-            f"{counted(len(experts) - len(kept), 'expert')} left the default pool ({some(list(lacking), 20)})."
+            f"{counted(len(lacking), 'expert')} left the default pool ({some(families, 20)})."
         )
-    return Ballots(kept, np.ascontiguousarray(votes[:, : len(kept)]), np.array(ready), warnings)
+    return Ballots(experts, np.ascontiguousarray(votes[:, : len(experts)]), np.array(ready), warnings)
 
 
-def missing_column(expert: Expert, column: MissingColumn) -> StrategyError:
-    return StrategyError(f"The strategy {expert.name} needs the column {column}, which the data lacks.")
-
-
-def values_of(expert: Expert, bars: Bars, days: int) -> np.ndarray:
+def values_of(expert: tuple[str, Strategy, tuple[Any, ...]], bars: Bars, days: int) -> np.ndarray:
     """What an expert returns, as one float per bar."""
+    name, strategy, arguments = expert
     try:
-        values = expert.strategy.call(bars, *expert.arguments)
+        values = strategy.call(bars, *arguments)
     except MissingColumn:
         raise
     except (Exception, SystemExit) as error:
@@ -97,13 +93,13 @@ def values_of(expert: Expert, bars: Bars, days: int) -> np.ndarray:
             cause = "a parameter is out of the indicator's range (most periods run from 2 to 100,000)"
         else:
             cause = str(error) if isinstance(error, RwmaError) else f"{type(error).__name__}: {error}"
-        raise StrategyError(f"The strategy {expert.name} failed{place(expert.strategy, error)}: {cause}") from error
+        raise StrategyError(f"The strategy {name} failed{place(strategy, error)}: {cause}") from error
     if type(values) is np.ndarray and values.dtype is FLOAT and values.shape == (days,):
         return values
     try:
         return _as_floats(values, bars)
     except (TypeError, ValueError) as error:
-        raise StrategyError(f"The strategy {expert.name}{place(expert.strategy)} {error}") from None
+        raise StrategyError(f"The strategy {name}{place(strategy)} {error}") from None
 
 
 def place(strategy: Strategy, error: BaseException | None = None) -> str:

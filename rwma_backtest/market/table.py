@@ -305,4 +305,5 @@ def _frame_table(frame: pd.DataFrame, columns: Mapping[str, str]) -> Table:
     date_column = _date_column(names, columns, lambda _: True, has_dates)
     if date_column is None and (date_column := next(unnamed, None)) is None:
         raise DataError("it has no dates. Give it a date index or a date column.")
-    return Table(names, labels, date_column, body)
+    has_text = any(dtype.kind not in "iufM" for dtype in body.dtypes)
+    return Table(names, labels, date_column, body, decimal=None if has_text else ".")

@@ -8,7 +8,7 @@ import numpy as np
 from rwma_backtest import pipeline
 from rwma_backtest.errors import DataError, LookAheadError, RwmaError
 from rwma_backtest.experts.pool import Pool
-from rwma_backtest.experts.strategy import strategy
+from rwma_backtest.experts.strategy import Experts, strategy
 from rwma_backtest.market.padding import traded_days
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.portfolio.watchlist import Entry, symbols_of
@@ -74,7 +74,7 @@ def _measure(prices: Prices | DataError, cuts: int, pool: Pool, settings: Settin
         contest.market.dates,
         np.column_stack([study.rows[key].equity for key in CURVES]),
         study.final_equities,
-        np.array([returns.get(expert.name, 0.0) for expert in pool.experts]),
+        np.array([returns.get(name, 0.0) for name in pool.experts.names]),
     )
 
 
@@ -82,7 +82,9 @@ def follow(entry: Entry, wanted: tuple[list[Member], int], pool: Pool, settings:
     """One expert over each member's window. Which is best across all is known only after all have run."""
     members, column = wanted
     # If a symbol lacks the expert's columns, only the idle stand-in is left, and the share stays in cash.
-    pair = replace(pool, experts=[pool.experts[column], IDLE], optional=frozenset([pool.experts[column].name]))
+    pair = replace(
+        pool, experts=Experts.of(pool.experts[column], IDLE), optional=frozenset([pool.experts[column].name])
+    )
     followed = []
     for member, prices in _again(entry, members, settings):
         start = parse_day("start", member.summary["start"])

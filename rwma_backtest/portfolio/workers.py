@@ -12,7 +12,6 @@ from typing import Any
 from rwma_backtest import progress
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.pool import Pool
-from rwma_backtest.jit import thread_count, using_threads
 from rwma_backtest.portfolio.cluster import Cluster
 from rwma_backtest.portfolio.kit import Kit, work
 from rwma_backtest.portfolio.watchlist import Entry
@@ -39,12 +38,13 @@ class Workers(ExitStack):
         return results
 
     def _results(self, task: Task, jobs: Sequence[Job]) -> Iterator[Any]:
+        import loky
+
         settings, waiting = self.settings, deque(jobs)
         if settings.scheduler and not self.remote:
             self.remote = Cluster(settings.scheduler, self.pool, settings)
             self.callback(self.remote.close)
-        with using_threads(settings.jobs):
-            cores = min(thread_count(), len(jobs))
+        cores = min(settings.jobs or loky.cpu_count(), len(jobs))  # loky knows a container's share of the cores
         seconds: list[float] = []
         while waiting and not self.remote:
             # The first task also loads the kernels, so it says little about the others.
@@ -68,12 +68,12 @@ class Processes:
     """Spawned workers on this machine. loky passes functions by value, so notebooks and scripts work too."""
 
     def __init__(self, size: int, settings: Settings) -> None:
-        from loky import ProcessPoolExecutor
+        import loky
 
         self.size, self.kit = size, Kit(uuid.uuid4().hex, settings)
         one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
         ignore_ctrl_c = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-        self.executor = ProcessPoolExecutor(size, env=one_thread, **ignore_ctrl_c)
+        self.executor = loky.ProcessPoolExecutor(size, env=one_thread, **ignore_ctrl_c)
 
     def submit(self, task: Task, entry: Entry, argument: Any) -> Any:
         return self.executor.submit(work, self.kit, task, entry, argument)

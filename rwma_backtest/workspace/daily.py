@@ -73,7 +73,7 @@ def _setup(pool: Pool, settings: Settings) -> dict[str, str]:
     chosen = {"learner": rule_spec(rule) if rule else WEALTH} | {key: getattr(settings, key) for key in RECORDED}
     return {
         "settings": json.dumps(chosen, default=str, sort_keys=True),
-        "pool": json.dumps(sorted(expert.name for expert in pool.experts)),
+        "pool": json.dumps(sorted(pool.experts.names)),
         "code": pool.code_digest(),
     }
 
