@@ -28,6 +28,7 @@ from rwma_backtest.result import Result
 from rwma_backtest.settings import Settings, parse_day
 
 MOST_WARNINGS = 8
+KEPT_BARS = 2_000_000  # about 100 MB of prices, which the second pass need not read again
 
 
 @dataclass
@@ -60,7 +61,7 @@ def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Resul
     groups: list[tuple[Entry, list[Member]]] = []
     total, best, returns = Total(), Total(), np.zeros(len(pool.experts))
     weights = {name.casefold(): weight for name, weight in settings.weights.items()}
-    unweighted, over_seeds = [], np.zeros(1)
+    unweighted, over_seeds, bars = [], np.zeros(1), 0
     with Workers(pool, settings) as workers:
         jobs = [(entry, cuts_for(at)) for at, entry in enumerate(watchlist.entries)]
         for (entry, _), outcomes in zip(jobs, workers.map(tasks.measure, jobs, "Backtesting"), strict=True):
@@ -70,7 +71,7 @@ def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Resul
                     failed[unused(symbol, failed)] = outcome
                     continue
                 name = unused(symbol, members)
-                weight = weights.get(name.casefold(), weights.get(str(outcome.source).casefold()))
+                weight = weights.get(name.casefold(), weights.get(str(outcome.prices.origin.source).casefold()))
                 if weight is None:
                     unweighted.append(name)
                 members[name] = member = Member(name, symbol, weight or 1.0, outcome.summary)
@@ -78,6 +79,9 @@ def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Resul
                 total.add(outcome.dates, member.weight * outcome.curves)
                 over_seeds = over_seeds + member.weight * outcome.over_seeds
                 returns += member.weight * outcome.returns
+                bars += len(outcome.prices)
+                if len(outcomes) == 1 and bars <= KEPT_BARS:
+                    entry = outcome.prices
             groups += [(entry, group)] if group else []
         if not members:
             raise DataError(f"No symbol could be run. {' '.join(failures(failed)[:5]) or 'The list is empty.'}")

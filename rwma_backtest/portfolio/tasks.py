@@ -22,7 +22,7 @@ CURVES = ("learner", "buy_and_hold", "best_by_return")
 @dataclass(frozen=True)
 class Measured:
     summary: dict[str, Any]
-    source: str | None
+    prices: Prices
     dates: np.ndarray
     curves: np.ndarray  # days x CURVES of equity, for starting cash of 1
     over_seeds: np.ndarray  # the learner's final equity
@@ -70,7 +70,7 @@ def _measure(prices: Prices | DataError, cuts: int, pool: Pool, settings: Settin
     returns = dict(zip(contest.names, contest.figures["total_return"].tolist(), strict=True))
     return Measured(
         study.summary(),
-        prices.origin.source,
+        prices,
         contest.market.dates,
         np.column_stack([study.rows[key].equity for key in CURVES]),
         study.final_equities,

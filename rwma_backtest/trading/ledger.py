@@ -111,27 +111,28 @@ def _trade(
         held[i], solvent[i], returns[i] = 0, True, days - 1
     changed_words = np.empty((count + 7) // 8, np.uint64)  # to pass over eight quiet accounts at once
     changed_words[:] = 0
-    changed = changed_words.view(np.uint8)
+    changed, queue = changed_words.view(np.uint8), np.empty(count + 8, np.int64)
 
     for day in range(days):
         price, fee = close[day], fees[day] * close[day]
         wanted = targets[max(day - 1, 0), first : first + count]
+        queued = 0
         for word in range(len(changed_words)):
-            if changed_words[word] == 0:
-                continue
-            for i in range(8 * word, 8 * word + 8):
-                if not changed[i]:
-                    continue
-                held[i] = max(wanted[i], floor)
-                trades[i] += 1
-                after, bought = _rebalance(cash[i], units[i], fill[day], held[i], cost)
-                if after <= 0:
-                    after, bought, solvent[i], returns[i] = 0.0, 0.0, False, day
-                    if len(shares):
-                        flows[2, day] -= shares[i] * (cash[i] + (units[i] - cost * abs(units[i])) * fill[day])
+            if changed_words[word]:
+                for i in range(8 * word, 8 * word + 8):  # without a branch, which the processor would guess wrong
+                    queue[queued] = i
+                    queued += changed[i]
+        for i in queue[:queued]:
+            held[i] = max(wanted[i], floor)
+            trades[i] += 1
+            after, bought = _rebalance(cash[i], units[i], fill[day], held[i], cost)
+            if after <= 0:
+                after, bought, solvent[i], returns[i] = 0.0, 0.0, False, day
                 if len(shares):
-                    flows[0, day] += shares[i] * (bought - units[i])
-                cash[i], units[i] = after - held[i] * after, bought
+                    flows[2, day] -= shares[i] * (cash[i] + (units[i] - cost * abs(units[i])) * fill[day])
+            if len(shares):
+                flows[0, day] += shares[i] * (bought - units[i])
+            cash[i], units[i] = after - held[i] * after, bought
 
         broke = False
         for i in range(count):
@@ -163,7 +164,8 @@ def _trade(
         for i in range(len(shares)):
             total += shares[i] * equity[i]
             voting += shares[i] * equity[i] * wanted[i]
-            exposure += shares[i] * (max(wanted[i], floor) * equity[i] if changed[i] else units[i] * price)
+            traded, kept = max(wanted[i], floor) * equity[i], units[i] * price
+            exposure += shares[i] * (traded if changed[i] else kept)
         if len(shares):
             flows[3, day], flows[4, day], flows[5, day] = total, voting, exposure
 
