@@ -15,7 +15,7 @@ from rwma_backtest.experts.voting import collect_votes
 from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.player import starting_weights
 from rwma_backtest.market.findings import findings, refuse_nonpositive
-from rwma_backtest.market.padding import traded_days
+from rwma_backtest.market.padding import tradable_opens, traded_days
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.result import Result
 from rwma_backtest.settings import Settings
@@ -50,7 +50,7 @@ def hold_contest(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUT
     check_pool(ballots, prices, cuts)
     first = first_bar(prices.dates, ballots.ready, settings)
     refuse_nonpositive(prices[first:])
-    market = make_market(prices.dates, prices.close, prices.columns.get("open"), settings.fill)[first:]
+    market = make_market(prices.dates, prices.close, tradable_opens(prices, settings.fill), settings.fill)[first:]
     names = ballots.experts.names
     return Contest(
         prices=prices,

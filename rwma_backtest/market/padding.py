@@ -15,23 +15,35 @@ def traded_days(prices: Prices) -> Prices:
 
     Whether a row is padding depends on no later row.
     """
-    columns = prices.columns
-    same = {name: np.append(False, values[1:] == values[:-1]) for name, values in columns.items()}
     padding = np.zeros(len(prices), bool)
-    if "open" in columns:
-        if "volume" in columns:
-            same["volume"] |= ~(columns["volume"] > 0)
-        # A stray copy in a vendor's file stays, as a flat day whose open is stale.
-        padding[_habitual(np.logical_and.reduce([*same.values(), columns["open"] != prices.close]), YEAR)] = True
+    padding[_habitual(_copies(prices), YEAR)] = True
     # A close may repeat by chance, but not on every weekend.
     weekend = np.flatnonzero(weekday(prices.dates) >= 5)
-    padding[weekend[_habitual(same["close"][weekend], HABIT)]] = True
+    padding[weekend[_habitual(_repeats(prices.close)[weekend], HABIT)]] = True
     if not padding.any():
         return prices
     days = prices.dates[padding]
     return prices[~padding].noting(
         f"Dropped {counted(len(days), 'row')} copied from the day before ({some(days)}): nothing traded then."
     )
+
+
+def tradable_opens(prices: Prices, fill: str) -> np.ndarray | None:
+    """A stray copy in a vendor's file stays as a flat day, but its open is from before the signal."""
+    opens = prices.columns.get("open")
+    return opens if opens is None or fill != "auto" else np.where(_copies(prices), np.nan, opens)
+
+
+def _repeats(values: np.ndarray) -> np.ndarray:
+    return np.append(False, values[1:] == values[:-1])
+
+
+def _copies(prices: Prices) -> np.ndarray:
+    """The bars that repeat the whole bar before them, though that one moved from its open."""
+    copies = prices.columns.get("open", prices.close) != prices.close
+    for name, values in prices.columns.items():
+        copies &= _repeats(values) | ~(values > 0) if name == "volume" else _repeats(values)
+    return copies
 
 
 def _habitual(flags: np.ndarray, span: int) -> np.ndarray:

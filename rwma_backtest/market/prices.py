@@ -17,7 +17,6 @@ ORIGIN = "rwma"  # the key in DataFrame.attrs that carries a frame's origin into
 class Origin:
     source: str | None = None  # as the user typed it; None for a frame made in Python
     symbol: str = "prices"
-    named_in_file: bool = False
     one_of_several: bool = False  # its source holds other symbols too
     path: Path | None = None
     warnings: tuple[str, ...] = ()
@@ -67,7 +66,6 @@ class Prices:
         frame.attrs[ORIGIN] = {
             "source": origin.source,
             "symbol": origin.symbol,
-            "named_in_file": origin.named_in_file,
             "path": origin.path and str(origin.path),
             "warnings": list(origin.warnings),
             "digest": self.digest(),

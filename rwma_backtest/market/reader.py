@@ -39,7 +39,7 @@ def read_frame(frame: pd.DataFrame | pd.Series, settings: Settings) -> Loaded:
         frame = frame.to_frame("close")
     path = Path(known["path"]) if known.get("path") else None
     symbol, warnings = known.get("symbol", "prices"), tuple(known.get("warnings", ()))
-    origin = Origin(None, symbol, known.get("named_in_file", False), path=path, warnings=warnings)
+    origin = Origin(None, symbol, path=path, warnings=warnings)
     with naming("The frame"):
         loaded = read_prices([frame], origin, settings)
     for name, prices in loaded.items():
@@ -68,7 +68,7 @@ def read_prices(contents: list[str | pd.DataFrame], origin: Origin, settings: Se
         for symbol, rows in rows_by_symbol(table, roles, named, dates).items():
             found = replace(origin, reading=reading, warnings=(*origin.warnings, *table.notes))
             if symbol is not None:
-                found = replace(found, symbol=symbol, named_in_file=True)
+                found = replace(found, symbol=symbol)
             try:
                 loaded[found.symbol] = _Series(table, roles, numbers, dates).clean(rows, found, len(groups) > 1)
             except DataError as error:

@@ -51,8 +51,6 @@ def make_market(dates: np.ndarray, close: np.ndarray, opens: np.ndarray | None, 
         # Old data that knows only closes repeats each as its own day's open, which fills a day late anyway.
         repeated = (opens == close) & _mostly(opens == close)
         kind[(stale_opens(opens, close) | repeated) & ~never_shuts] = AT_NEXT_CLOSE
-        copied_bar = (opens == np.roll(opens, 1)) & (close == previous) & (opens != close)
-        kind[1:][copied_bar[1:]] = AT_NEXT_CLOSE  # its open is from before the signal
         kind[np.isnan(opens) & never_shuts] = AT_SIGNAL_CLOSE
     return Market(dates, close.copy(), np.choose(kind, [opens, close, previous]), kind)
 
