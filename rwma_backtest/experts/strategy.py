@@ -94,13 +94,16 @@ class Experts:
     @classmethod
     def joined(cls, parts: Iterable["Experts"]) -> "Experts":
         """All of them, each name once. Parts are counted as they come, so that too many are never made."""
-        whole = cls([], [], [])
+        whole, seen = cls([], [], []), set[str]()
         for part in parts:
-            whole = cls(whole.names + part.names, whole.strategies + part.strategies, whole.arguments + part.arguments)
-            if len(set(whole.names)) < len(whole):
-                whole = whole.take(dict(zip(whole.names, range(len(whole)), strict=True)).values())
-            if len(whole) > MAX_EXPERTS:
+            whole.names.extend(part.names)
+            whole.strategies.extend(part.strategies)
+            whole.arguments.extend(part.arguments)
+            seen.update(part.names)
+            if len(seen) > MAX_EXPERTS:
                 raise RwmaError(f"The pool passes the limit of {MAX_EXPERTS:,} experts. Narrow the grids.")
+            if len(seen) < len(whole):
+                whole = whole.take(dict(zip(whole.names, range(len(whole)), strict=True)).values())
         return whole
 
     def take(self, places: Collection[int]) -> "Experts":
