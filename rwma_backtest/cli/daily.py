@@ -56,14 +56,15 @@ def signal(history: bool, csv: str | None, anew: bool, show_command: bool, **fla
 def _history(request: "Request", sources: tuple[str, ...], csv: Path | None) -> None:
     from rwma_backtest.report import calls
     from rwma_backtest.workspace.daily import source_key
-    from rwma_backtest.workspace.journal import journal_path
+    from rwma_backtest.workspace.journal import journal_path, open_journal
     from rwma_backtest.workspace.scoring import CALL_COLUMNS, history
 
     workspace = request.settings.workspace
     files = [file for name in sources for path in [as_path("source", name)] for file in (path, *path.glob("*"))]
     found = history(journal_path(workspace), [*sources, *(source_key(file, "", workspace) for file in files)])
     if csv:
-        recorded = [(workspace or Path()) / record["source"] for record in history(journal_path(workspace))["records"]]
+        with open_journal(journal_path(workspace), writing=False) as journal:
+            recorded = [(workspace or Path()) / record["source"] for record in journal.find("records")]
         inputs = [*files, *recorded, *request.precious]
         console.check_table_path(csv, inputs)
         columns = [*CALL_COLUMNS, "result", "late"]

@@ -52,19 +52,18 @@ def fetch(tickers: tuple[str, ...], **flags: Any) -> None:
 def inspect(source: str | None, **flags: Any) -> None:
     """Show how a source is read, and what is wrong with it."""
     from rwma_backtest.analysis.inspection import describe
-    from rwma_backtest.market.prices import Prices
-    from rwma_backtest.portfolio.watchlist import gather, symbols_of, unused
+    from rwma_backtest.portfolio.watchlist import gather, per_symbol, unused
     from rwma_backtest.report import terminal
 
     request = console.request_of(flags)
     watchlist = gather(source or console.one_source(request), request.settings)
     read, failed = [], dict(watchlist.failed)
     for entry in watchlist.entries:
-        for symbol, prices in symbols_of(entry, request.settings).items():
-            if isinstance(prices, Prices):
-                read.append(describe(prices))
+        for symbol, outcome in per_symbol(entry, request.settings, describe).items():
+            if isinstance(outcome, str):
+                failed[unused(symbol, failed)] = outcome
             else:
-                failed[unused(symbol, failed)] = str(prices)
+                read.append(outcome)
     _finish(read, failed, request.json, terminal.show_readings)
 
 

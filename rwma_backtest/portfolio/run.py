@@ -12,7 +12,7 @@ from rwma_backtest import pipeline
 from rwma_backtest.analysis import cautions
 from rwma_backtest.analysis.command import command
 from rwma_backtest.analysis.metrics import curve_accounts, money_figures
-from rwma_backtest.analysis.verdict import against_holding, band_of, growth_lead
+from rwma_backtest.analysis.verdict import TIE, against_holding, band_of, growth_lead
 from rwma_backtest.errors import DataError, RwmaError, counted, some
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
@@ -143,7 +143,7 @@ def _overview(
         row["hit_rate"] = 1 - row["mistakes"] / scored if scored else None
     rows["learner"]["band"] = band_of(over_seeds, rows["buy_and_hold"])
     lead = partial(growth_lead, curves["learner"], curves["buy_and_hold"], dates)
-    won = sum(each["learner"]["total_return"] > each["buy_and_hold"]["total_return"] + 1e-12 for each in summaries)
+    won = sum(each["learner"]["total_return"] > each["buy_and_hold"]["total_return"] + TIE for each in summaries)
     hashes = "".join(each["data_hash"] for each in summaries)
     return {
         "symbol": f"Portfolio of {len(symbols):,}",

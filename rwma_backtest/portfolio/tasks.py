@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from rwma_backtest import pipeline
-from rwma_backtest.errors import DataError, LookAheadError, RwmaError
+from rwma_backtest.errors import DataError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.strategy import Experts, strategy
 from rwma_backtest.market.padding import traded_days
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.portfolio.watchlist import Entry, symbols_of
+from rwma_backtest.portfolio.watchlist import Entry, alone, per_symbol, symbols_of
 from rwma_backtest.settings import Settings, parse_day
 from rwma_backtest.trading.ledger import keep_books
 
@@ -50,21 +50,10 @@ class Member:
 
 
 def measure(entry: Entry, cuts: int, pool: Pool, settings: Settings) -> dict[str, Measured | str]:
-    """Each symbol's run, or the reason why it has none. A leak spoils them all, so that is raised."""
-    measured: dict[str, Measured | str] = {}
-    for symbol, prices in symbols_of(entry, settings).items():
-        try:
-            measured[symbol] = _measure(prices, cuts, pool, settings)
-        except LookAheadError:
-            raise
-        except RwmaError as error:
-            measured[symbol] = str(error)
-    return measured
+    return per_symbol(entry, settings, lambda prices: _measure(prices, cuts, pool, settings))
 
 
-def _measure(prices: Prices | DataError, cuts: int, pool: Pool, settings: Settings) -> Measured:
-    if isinstance(prices, DataError):
-        raise prices
+def _measure(prices: Prices, cuts: int, pool: Pool, settings: Settings) -> Measured:
     study = pipeline.run(prices, pool, alone(prices, settings), cuts).study
     contest = study.contest
     returns = dict(zip(contest.names, contest.figures["total_return"].tolist(), strict=True))
@@ -115,9 +104,3 @@ def _again(entry: Entry, members: list[Member], settings: Settings) -> list[tupl
             raise DataError(f"The prices of {member.name} changed during the run. Run it again.")
         pairs.append((member, prices))
     return pairs
-
-
-def alone(prices: Prices, settings: Settings) -> Settings:
-    """The settings of this symbol's single run."""
-    symbol = prices.origin.symbol if prices.origin.one_of_several else settings.symbol
-    return replace(settings, symbol=symbol, weights={})

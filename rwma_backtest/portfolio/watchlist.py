@@ -1,15 +1,15 @@
 """From what a user names, one thing or many, to the symbols to run."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from rwma_backtest import progress
-from rwma_backtest.errors import DataError, RwmaError
+from rwma_backtest.errors import DataError, LookAheadError, RwmaError
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.reader import Loaded, read_frame
 from rwma_backtest.market.sources import Source, find_sources, load, load_one, only, pick
@@ -18,6 +18,7 @@ from rwma_backtest.settings import Settings
 FEW_FILES = 16  # are read here and now; of more, each is left to the worker that runs it
 
 Entry = Prices | Source
+Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,25 @@ def symbols_of(source: Any, settings: Settings) -> Loaded:
         symbol: prices.noting(one_of_several=True) if len(loaded) > 1 and isinstance(prices, Prices) else prices
         for symbol, prices in loaded.items()
     }
+
+
+def per_symbol(entry: Entry, settings: Settings, action: Callable[[Prices], Done]) -> dict[str, Done | str]:
+    """What `action` gives for each symbol, or the reason why it failed. A leak spoils them all, so that is raised."""
+    outcomes: dict[str, Done | str] = {}
+    for symbol, prices in symbols_of(entry, settings).items():
+        try:
+            outcomes[symbol] = str(prices) if isinstance(prices, DataError) else action(prices)
+        except LookAheadError:
+            raise
+        except RwmaError as error:
+            outcomes[symbol] = str(error)
+    return outcomes
+
+
+def alone(prices: Prices, settings: Settings) -> Settings:
+    """The settings of this symbol's single run."""
+    symbol = prices.origin.symbol if prices.origin.one_of_several else settings.symbol
+    return replace(settings, symbol=symbol, weights={})
 
 
 def unused(name: str, taken: Mapping[str, Any]) -> str:

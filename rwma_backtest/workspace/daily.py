@@ -10,18 +10,16 @@ from typing import Any
 import numpy as np
 
 from rwma_backtest import pipeline, progress
-from rwma_backtest.analysis.command import command
 from rwma_backtest.analysis.plays import choose_rule
 from rwma_backtest.analysis.study import Study
-from rwma_backtest.errors import DataError, LookAheadError, RwmaError, counted
+from rwma_backtest.errors import DataError, counted
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.learners.registry import WEALTH, rule_spec
 from rwma_backtest.market import yahoo
 from rwma_backtest.market.dates import open_weekdays
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.portfolio.tasks import alone
-from rwma_backtest.portfolio.watchlist import Watchlist, symbols_of, unused
+from rwma_backtest.portfolio.watchlist import Watchlist, alone, per_symbol, unused
 from rwma_backtest.settings import Settings
 from rwma_backtest.version import __version__
 from rwma_backtest.workspace.journal import Journal, Row, journal_path, open_journal
@@ -46,16 +44,14 @@ def daily_signals(watchlist: Watchlist, pool: Pool, settings: Settings, anew: bo
     """Each symbol's call, and the reason for each that has none."""
     signals: list[Row] = []
     failed, setup = dict(watchlist.failed), _setup(pool, settings)
+
+    def add_signal(prices: Prices) -> None:
+        signals.append(_signal(prices, pool, alone(prices, settings), setup, anew, cuts_for(len(signals))))
+
     for entry in progress.track(watchlist.entries, "Signals", len(watchlist.entries)):
-        for symbol, prices in symbols_of(entry, settings).items():
-            try:
-                if isinstance(prices, DataError):
-                    raise prices
-                signals.append(_signal(prices, pool, alone(prices, settings), setup, anew, cuts_for(len(signals))))
-            except LookAheadError:
-                raise
-            except RwmaError as error:
-                failed[unused(symbol, failed)] = str(error)
+        for symbol, reason in per_symbol(entry, settings, add_signal).items():
+            if reason is not None:
+                failed[unused(symbol, failed)] = reason
     return {"signals": signals, "failed": failed, "journal": str(journal_path(settings.workspace))}
 
 
@@ -116,7 +112,7 @@ def _signal(prices: Prices, pool: Pool, settings: Settings, setup: dict[str, str
                 **age,
                 "refreshed": not origin.outdated,
                 "start": pins["start"],
-                "command": command([origin.source], settings, *study.contest.market.dates[[0, -1]].tolist()),
+                "command": study.command,
                 "notes": [*_old_note(age, call, cut_short), *notes],
                 "warnings": study.warnings,
             }
@@ -166,9 +162,8 @@ def _record_call(
 def _age(prices: Prices, now: datetime) -> Row:
     """Data is old once a whole day on which this market usually trades has passed without a bar."""
     last, today = prices.dates[-1], np.datetime64(now.date())
-    missed = np.busday_count(
-        last + np.timedelta64(1, "D"), today, weekmask=[day in open_weekdays(prices.dates) for day in range(7)]
-    )
+    open_days = open_weekdays(prices.dates)
+    missed = np.busday_count(last + np.timedelta64(1, "D"), today, weekmask=[day in open_days for day in range(7)])
     return {"age_days": int((today - last).astype(int)), "old": bool(missed > 0)}
 
 
