@@ -1,14 +1,15 @@
 """One frozen object carries the options from the command line, rwma.toml and Python alike."""
 
-import calendar
 import math
 import numbers
 import os
 import re
 import reprlib
+import zoneinfo
+from calendar import monthrange
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ DRAWS = ("lazy", "independent", "fractional")
 FILLS = ("auto", "open", "close")
 OBJECTIVES = ("hits", "pnl")
 ROLES = ("date", "open", "high", "low", "close", "adj_close", "volume", "symbol")
+PER_SYMBOL = ("date_format", "decimal", "columns", "encoding", "timezone", "splits", "raw_close", "calendar")
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,12 @@ class Settings:
     date_format: str | None = None
     decimal: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    timezone: str | None = None
+    splits: Mapping[date, float] | str = field(default_factory=dict)
+    raw_close: bool = False
+    calendar: str | None = None
+    symbols: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     offline: bool = False
     refresh: bool = False
     # Portfolios
@@ -62,6 +70,15 @@ class Settings:
     workspace: Path | None = None
     # The options that somebody set, which a command that repeats the run must spell out
     named: frozenset[str] = frozenset()
+
+    def for_symbol(self, *names: str | None) -> "Settings":
+        """These settings, with the options that `symbols` gives to any of `names` laid over them."""
+        wanted = {name.casefold() for name in names if name}
+        settings = self
+        for name, own in self.symbols.items():
+            if name.casefold() in wanted:
+                settings = replace(settings, **own, named=settings.named | own.keys())
+        return settings
 
 
 OPTIONS = tuple(option.name for option in fields(Settings) if option.name != "named")
@@ -117,7 +134,7 @@ def parse_day(name: str, value: Any, last: bool = False) -> date:
                 continue
             if last and "%d" not in layout:
                 month = day.month if "%m" in layout else 12
-                return date(day.year, month, calendar.monthrange(day.year, month)[1])
+                return date(day.year, month, monthrange(day.year, month)[1])
             return day
     raise RwmaError(f"Cannot read the date {text!r} for {name}. Write it year first, like 2015-03-31.")
 
@@ -185,6 +202,41 @@ def _basis_points(name: str, value: Any, most: int) -> float:
     return number(name, value, lambda x: 0 <= x <= most, f"from 0 to {most:,} basis points")
 
 
+def _encoding(name: str, value: Any) -> str:
+    try:
+        "".encode(_text(name, value))
+    except LookupError:
+        raise RwmaError(f"Unknown encoding {value!r}. Usual ones are cp1252, utf-16, gbk and cp932.") from None
+    return str(value)
+
+
+def _timezone(name: str, value: Any) -> str:
+    zones = {zone.casefold(): zone for zone in zoneinfo.available_timezones()}
+    if _text(name, value).casefold() not in zones:
+        raise RwmaError(unknown("timezone", value, sorted(zones.values())))
+    return zones[value.casefold()]
+
+
+def _splits(name: str, value: Any) -> dict[date, float] | str:
+    if isinstance(value, str):
+        return _choice(name, value, ("none",))
+    return {
+        parse_day(name, day): number(f"The split of {day}", ratio, lambda x: x > 0, "a number above zero")
+        for day, ratio in _pairs(name, value, "{2020-08-31 = 4}").items()
+    }
+
+
+def _symbols(name: str, value: Any) -> dict[str, dict[str, Any]]:
+    checked: dict[str, dict[str, Any]] = {}
+    for symbol, options in _pairs(name, value, '{SPY = {encoding = "cp1252"}}').items():
+        checked[symbol] = {}
+        for key, item in _pairs(f"symbols.{symbol}", options, '{encoding = "cp1252"}').items():
+            if key not in PER_SYMBOL:
+                raise RwmaError(unknown(f"option for {symbol}", key, PER_SYMBOL))
+            checked[symbol][key] = _CHECKS[key](key, item)
+    return checked
+
+
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "strategies": lambda _, value: several(value),
     "plugins": _paths,
@@ -207,6 +259,12 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "date_format": _text,
     "decimal": partial(_choice, choices=(".", ",")),
     "columns": _columns,
+    "encoding": _encoding,
+    "timezone": _timezone,
+    "splits": _splits,
+    "raw_close": switch,
+    "calendar": lambda name, value: _text(name, value).upper(),
+    "symbols": _symbols,
     "offline": switch,
     "refresh": switch,
     "weights": _weights,

@@ -8,7 +8,7 @@ import pytest
 
 import rwma_backtest as rb
 from rwma_backtest.cli.main import rwma
-from rwma_backtest.market import yahoo
+from rwma_backtest.market.yahoo import download as yahoo
 from tests.helpers import ROOT, cli, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,7 +10,7 @@ from datetime import date
 from rwma_backtest.settings import OPTIONS, Settings
 from rwma_backtest.specs import spell
 
-_FLAGS = {"strategies": "-s", "columns": "--column", "weights": "--weight"}
+_FLAGS = {"strategies": "-s", "columns": "--column", "weights": "--weight", "splits": "--split"}
 _SAME_RESULT = ("offline", "refresh", "jobs", "scheduler")
 
 

@@ -29,9 +29,9 @@ def signal(history: bool, csv: str | None, anew: bool, show_command: bool, **fla
     With no SOURCE: the workspace's sources.
     """
     from rwma_backtest import pipeline
+    from rwma_backtest.daily.signal import daily_signals
     from rwma_backtest.portfolio.watchlist import gather
     from rwma_backtest.report import calls, wording
-    from rwma_backtest.workspace.daily import daily_signals
 
     request = console.request_of(flags)
     if history:
@@ -54,10 +54,10 @@ def signal(history: bool, csv: str | None, anew: bool, show_command: bool, **fla
 
 
 def _history(request: "Request", sources: tuple[str, ...], csv: Path | None) -> None:
+    from rwma_backtest.daily.journal import journal_path, open_journal
+    from rwma_backtest.daily.scoring import CALL_COLUMNS, history
+    from rwma_backtest.daily.signal import source_key
     from rwma_backtest.report import calls
-    from rwma_backtest.workspace.daily import source_key
-    from rwma_backtest.workspace.journal import journal_path, open_journal
-    from rwma_backtest.workspace.scoring import CALL_COLUMNS, history
 
     workspace = request.settings.workspace
     files = [file for name in sources for path in [as_path("source", name)] for file in (path, *path.glob("*"))]

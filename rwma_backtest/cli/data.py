@@ -20,8 +20,7 @@ def fetch(tickers: tuple[str, ...], **flags: Any) -> None:
     With no TICKER: those among the workspace's sources.
     """
     from rwma_backtest.analysis.inspection import describe
-    from rwma_backtest.market.cache import yahoo_prices
-    from rwma_backtest.market.sources import is_ticker
+    from rwma_backtest.market.sources import Source, is_ticker, load, only
     from rwma_backtest.report import terminal
 
     request = console.request_of(flags)
@@ -33,7 +32,7 @@ def fetch(tickers: tuple[str, ...], **flags: Any) -> None:
         try:
             if not is_ticker(ticker):
                 raise DataError(f"{ticker} is not a Yahoo ticker. Files need no fetching.")
-            prices = yahoo_prices(ticker.upper(), request.settings)
+            prices = only(load(Source(ticker.upper()), request.settings))
             if prices.origin.outdated or not (prices.origin.path and prices.origin.path.exists()):
                 raise DataError(prices.origin.warnings[-1])
             fetched.append(describe(prices))

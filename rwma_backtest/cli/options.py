@@ -63,6 +63,18 @@ reading = group(
         callback=_pairs(str, False),
         help="Name a column, like close=Last; repeatable.",
     ),
+    click.option("--encoding", metavar="NAME", help="The encoding of a text file, like cp1252.  [UTF-8]"),
+    click.option("--timezone", metavar="ZONE", help="The market's time zone, for dates written in UTC."),
+    click.option(
+        "--split",
+        "splits",
+        multiple=True,
+        metavar="DATE=RATIO|none",
+        callback=_prior,
+        help="A split that the prices do not allow for; repeatable. none: every jump is real.",
+    ),
+    switch("raw-close", "Use the raw close, and not the adjusted one."),
+    click.option("--calendar", metavar="NAME", help="The exchange whose holidays a file follows, like XNYS."),
     downloading,
 )
 pool = group(

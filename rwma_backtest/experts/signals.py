@@ -8,9 +8,9 @@ import numpy as np
 from rwma_backtest.errors import DataError, counted, some
 from rwma_backtest.experts.bars import Bars
 from rwma_backtest.experts.strategy import Strategy, strategy
-from rwma_backtest.market.files import read_bytes
-from rwma_backtest.market.reader import naming
-from rwma_backtest.market.signals import Signals, read_signals
+from rwma_backtest.market.readers.files import read_bytes
+from rwma_backtest.market.readers.reader import naming
+from rwma_backtest.market.readers.signals import Signals, read_signals
 from rwma_backtest.settings import Settings
 
 

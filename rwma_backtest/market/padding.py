@@ -3,7 +3,7 @@
 import numpy as np
 
 from rwma_backtest.errors import counted, some
-from rwma_backtest.market.dates import weekday
+from rwma_backtest.market.calendars import weekday
 from rwma_backtest.market.prices import Prices
 
 HABIT = 5  # copies, before a file is taken to be padded

@@ -22,7 +22,13 @@ class Origin:
     warnings: tuple[str, ...] = ()
     reading: dict[str, str] = field(default_factory=dict)  # what `rwma inspect` shows
     session: tuple[str, int] | None = None  # the market's time zone, and its close in seconds after midnight
-    outdated: bool = False  # a download failed, so this is an older copy
+    calendar: str | None = None  # the exchange's holidays, by their name in exchange_calendars
+    missing_days: tuple[date, ...] = ()  # on which the market traded, though the source has no bar
+    outdated: bool = False  # the download failed or lacks the last finished bar, so these are not the latest
+    adjusted: bool = False  # splits and dividends were put in from an adjusted close
+    real_jumps: bool = False  # the user has said that no jump is a split
+    settled_days: tuple[date, ...] = ()  # whose jump the user has explained
+    bad_adjustments: tuple[date, ...] = ()  # on which the adjusted close jumps and the raw one does not
 
 
 @dataclass(frozen=True)

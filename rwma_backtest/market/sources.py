@@ -6,11 +6,14 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
+
 from rwma_backtest.errors import DataError, some, unknown
-from rwma_backtest.market.cache import yahoo_prices
-from rwma_backtest.market.files import SUFFIXES, read_bytes, unpack
-from rwma_backtest.market.prices import Origin, Prices
-from rwma_backtest.market.reader import Loaded, naming, read_prices
+from rwma_backtest.market.adjust import adjust
+from rwma_backtest.market.prices import ORIGIN, Origin, Prices
+from rwma_backtest.market.readers.files import SUFFIXES, read_bytes, unpack
+from rwma_backtest.market.readers.reader import Loaded, naming, read_prices
+from rwma_backtest.market.yahoo.cache import yahoo_prices
 from rwma_backtest.settings import Settings, as_path
 
 SAMPLES = ("sample:sp500", "sample:nasdaq")
@@ -81,8 +84,9 @@ def _sample_path(name: str) -> Path:
 
 def load(source: Source, settings: Settings) -> Loaded:
     """Every symbol in a source, or just `settings.symbol`."""
+    settings = settings.for_symbol(source.label, source.symbol, Path(source.label).name)
     if source.path is None:
-        return {source.label: yahoo_prices(source.label, settings)}
+        return _adjusted({source.label: yahoo_prices(source.label, settings)}, settings)
     origin = Origin(source.label, source.symbol, path=source.path.absolute())
     if source.label in SAMPLES:  # options for reading the user's own files do not apply
         origin, settings = replace(origin, warnings=(NO_DIVIDENDS,)), Settings()
@@ -90,7 +94,34 @@ def load(source: Source, settings: Settings) -> Loaded:
         data = read_bytes(source.path) if source.data is None else source.data
         if isinstance(data, DataError):
             raise data
-        return pick(read_prices(unpack(source.path.name, data), origin, settings), settings.symbol)
+        quoted = read_prices(unpack(source.path.name, data, settings), origin, settings)
+        return _adjusted(pick(quoted, settings.symbol), settings)
+
+
+def read_frame(frame: pd.DataFrame | pd.Series, settings: Settings) -> Loaded:
+    """A user's frame. If `load_prices` made it, it keeps its name and warnings."""
+    known = frame.attrs.get(ORIGIN, {})
+    if isinstance(frame, pd.Series):
+        frame = frame.to_frame("close")
+    path = Path(known["path"]) if known.get("path") else None
+    symbol, warnings = known.get("symbol", "prices"), tuple(known.get("warnings", ()))
+    origin = Origin(None, symbol, path=path, warnings=warnings)
+    with naming("The frame"):
+        loaded = _adjusted(read_prices([frame], origin, settings), settings)
+    for name, prices in loaded.items():
+        if isinstance(prices, Prices) and prices.digest() == known.get("digest"):
+            loaded[name] = prices.noting(source=known["source"])  # unchanged, so a command can repeat the run
+    return loaded
+
+
+def _adjusted(quoted: Loaded, settings: Settings) -> Loaded:
+    loaded: Loaded = {}
+    for symbol, prices in quoted.items():
+        try:
+            loaded[symbol] = adjust(prices, settings.for_symbol(symbol)) if isinstance(prices, Prices) else prices
+        except DataError as error:
+            loaded[symbol] = DataError(f"{symbol}: {error}")
+    return loaded
 
 
 def pick(loaded: Loaded, symbol: str | None) -> Loaded:

@@ -11,8 +11,8 @@ import pandas as pd
 from rwma_backtest import progress
 from rwma_backtest.errors import DataError, LookAheadError, RwmaError
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.reader import Loaded, read_frame
-from rwma_backtest.market.sources import Source, find_sources, load, load_one, only, pick
+from rwma_backtest.market.readers.reader import Loaded
+from rwma_backtest.market.sources import Source, find_sources, load, load_one, only, pick, read_frame
 from rwma_backtest.settings import Settings
 
 FEW_FILES = 16  # are read here and now; of more, each is left to the worker that runs it

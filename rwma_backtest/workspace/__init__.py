@@ -1,1 +1,1 @@
-"""What a user keeps from day to day: rwma.toml, strategies, and the journal of calls."""
+"""The folder that a user works in: rwma.toml, and the files to start from."""

@@ -10,7 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import rwma_backtest as rb
-from rwma_backtest.market import files
+from rwma_backtest.market.readers import files
 from tests.helpers import SHARED, bars, cli, cli_json, needs_shared, walk, write
 
 EXPECTED = json.loads((SHARED / "formats" / "expected.json").read_text()) if SHARED.is_dir() else {}

@@ -12,7 +12,8 @@ import yfinance
 from yfinance.data import YfData
 
 import rwma_backtest as rb
-from rwma_backtest.market import yahoo
+from rwma_backtest import clock
+from rwma_backtest.market.yahoo import download as yahoo
 from tests.helpers import cli, cli_json, walk, write
 
 ZONE = "America/New_York"
@@ -70,7 +71,7 @@ def server(monkeypatch, tmp_path):
     monkeypatch.setattr(type(YfData), "_instances", {})
     yfinance.set_tz_cache_location(str(tmp_path / "yfinance"))
     YfData(session=session)
-    monkeypatch.setattr(yahoo, "now", lambda: fake.now)
+    monkeypatch.setattr(clock, "now", lambda: fake.now)
     monkeypatch.setattr(yahoo.time, "sleep", fake.waits.append)
     return fake
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from rwma_backtest.errors import DataError
-from rwma_backtest.market.names import MONTHS, fold
+from rwma_backtest.market.calendars import weekday
+from rwma_backtest.market.readers.names import MONTHS, fold
 
 DAY = 86_400
 _FIELD = r"[0-9]{1,4}|[^\W\d_]{3,10}"
@@ -184,13 +185,3 @@ def _trading_days(days: np.ndarray, seconds: np.ndarray, style: str, utc: bool) 
     if (weekdays == 6).sum() > 10 * (weekdays == 4).sum():
         return Dates(days + evening.astype("timedelta64[D]"), seconds, f"{style}, stamped the evening before")
     return Dates(days, seconds, style)
-
-
-def weekday(days: np.ndarray) -> np.ndarray:
-    """Monday is 0."""
-    return (days.astype(np.int64) + 3) % 7
-
-
-def open_weekdays(days: np.ndarray) -> set[int]:
-    """The days of the week on which a market has lately traded; all of them, if it is too early to say."""
-    return set(weekday(days[-30:]).tolist()) if len(days) >= 10 else set(range(7))

@@ -12,11 +12,12 @@ from urllib.parse import quote
 
 import platformdirs
 
+from rwma_backtest import clock
 from rwma_backtest.errors import DataError, RwmaError, counted
-from rwma_backtest.market import yahoo
-from rwma_backtest.market.dates import open_weekdays
+from rwma_backtest.market.calendars import close_of, open_weekdays
 from rwma_backtest.market.prices import Origin, Prices
-from rwma_backtest.market.reader import read_prices
+from rwma_backtest.market.readers.reader import read_prices
+from rwma_backtest.market.yahoo import download as yahoo
 from rwma_backtest.output import write_file
 from rwma_backtest.settings import Settings
 
@@ -46,7 +47,7 @@ def yahoo_prices(ticker: str, settings: Settings) -> Prices:
         return kept.prices
     try:
         logging.getLogger(__name__).info("Downloading %s from Yahoo Finance.", ticker)
-        fetched = yahoo.now()
+        fetched = clock.now()
         text = _as_text(yahoo.download(ticker), fetched)
         new = _parse_copy(ticker, path, text)
         if kept:
@@ -99,16 +100,16 @@ def next_close(prices: Prices) -> datetime:
     day = prices.dates[-1].item() + timedelta(days=1)
     while day.weekday() not in open_days:
         day += timedelta(days=1)
-    return yahoo.close_of(day, *prices.origin.session)
+    return close_of(day, *prices.origin.session)
 
 
 def _is_current(copy: Copy) -> bool:
     due = next_close(copy.prices) + yahoo.SETTLE
-    return yahoo.now() < (due if due > copy.fetched else copy.fetched + LATE_BAR_WAIT)
+    return clock.now() < (due if due > copy.fetched else copy.fetched + LATE_BAR_WAIT)
 
 
 def _age(copy: Copy) -> str:
-    age = counted((yahoo.now() - copy.fetched).days, "day")
+    age = counted((clock.now() - copy.fetched).days, "day")
     return f"Using the cached copy of {copy.fetched:%Y-%m-%d} ({age} old), which ends on {copy.prices.dates[-1]}."
 
 

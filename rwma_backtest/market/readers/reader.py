@@ -4,19 +4,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from rwma_backtest.errors import DataError, counted, some
 from rwma_backtest.limits import MAX_BARS
-from rwma_backtest.market.columns import Roles, match_columns
-from rwma_backtest.market.dates import Dates, parse_dates
-from rwma_backtest.market.names import PRICE_ROLES, role_of
-from rwma_backtest.market.numbers import choose_decimal, parse_numbers, read_number
-from rwma_backtest.market.prices import ORIGIN, Origin, Prices
-from rwma_backtest.market.table import Table, find_table
+from rwma_backtest.market.prices import Origin, Prices
+from rwma_backtest.market.readers.columns import Roles, match_columns
+from rwma_backtest.market.readers.dates import Dates, parse_dates
+from rwma_backtest.market.readers.names import PRICE_ROLES, role_of
+from rwma_backtest.market.readers.numbers import choose_decimal, parse_numbers, read_number
+from rwma_backtest.market.readers.table import Table, find_table
 from rwma_backtest.settings import Settings
 
 Loaded = dict[str, Prices | DataError]  # by symbol; one bad symbol does not spoil the others
@@ -30,22 +29,6 @@ def naming(label: str) -> Iterator[None]:
         yield
     except DataError as error:
         raise DataError(f"{label}: {error}") from error
-
-
-def read_frame(frame: pd.DataFrame | pd.Series, settings: Settings) -> Loaded:
-    """A user's frame. If `load_prices` made it, it keeps its name and warnings."""
-    known = frame.attrs.get(ORIGIN, {})
-    if isinstance(frame, pd.Series):
-        frame = frame.to_frame("close")
-    path = Path(known["path"]) if known.get("path") else None
-    symbol, warnings = known.get("symbol", "prices"), tuple(known.get("warnings", ()))
-    origin = Origin(None, symbol, path=path, warnings=warnings)
-    with naming("The frame"):
-        loaded = read_prices([frame], origin, settings)
-    for name, prices in loaded.items():
-        if isinstance(prices, Prices) and prices.digest() == known.get("digest"):
-            loaded[name] = prices.noting(source=known["source"])  # unchanged, so a command can repeat the run
-    return loaded
 
 
 def read_prices(contents: list[str | pd.DataFrame], origin: Origin, settings: Settings) -> Loaded:
@@ -202,9 +185,8 @@ class _Series:
             warnings.append(f"Dropped {counted(len(blank), 'row')} without a close ({some(np.sort(blank))}).")
         if repeats := int((dated & priced).sum()) - len(kept):
             warnings.append(f"Dropped {counted(repeats, 'duplicate row')} (same date and close).")
-        columns = _adjusted({role: column[kept] for role, column in values.items()})
+        columns = {role: column[kept] for role, column in values.items()}
         self._refuse_wrong_guess(columns)
-        _refuse_other_scale(columns)
         return Prices(self.dates.days[kept], columns, origin).noting(*warnings)
 
     def _refuse_words(self, rows: np.ndarray, roles: tuple[str, ...]) -> None:
@@ -229,35 +211,3 @@ class _Series:
                 raise DataError(
                     "it has no header, and the column after the close is a price, not a volume. Add a header."
                 )
-
-
-def _refuse_other_scale(columns: dict[str, np.ndarray]) -> None:
-    """Trades at a raw open, marked to an adjusted close, would make or lose money out of nothing."""
-    close = columns["close"]
-    if {"high", "low"} <= columns.keys():
-        apart = (close > 1.02 * columns["high"]) | (close < 0.98 * columns["low"])
-        if np.count_nonzero(apart & (close > 0)) > max(len(close) / 10, 2):
-            raise DataError(
-                f"the close lies outside the day's range on {np.count_nonzero(apart):,} of {len(close):,} days, as "
-                "when it is adjusted and the other prices are not. Add the raw close, or remove open, high and low."
-            )
-
-
-def _adjusted(values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Scale every price by adjusted / raw, so that splits and dividends are in the returns."""
-    close = values.get("adj_close", values.get("close"))
-    raw = values.get("close", close)
-    assert close is not None and raw is not None
-    with np.errstate(all="ignore"):
-        factor = np.where(raw == close, 1.0, close / raw)
-        # Vendors write 0 for a price that they do not know.
-        columns: dict[str, np.ndarray] = {
-            role: np.where((values[role] == 0) | ~np.isfinite(factor), np.nan, values[role] * factor)
-            for role in ("open", "high", "low")
-            if role in values
-        }
-    for role, column in columns.items():  # scaling must not part a price from a close that it equals
-        column[values[role] == raw] = close[values[role] == raw]
-        column[np.isnan(column)] = np.nan  # one bit pattern, for the hash
-    columns["close"] = np.where(raw <= 0, raw, close)
-    return columns | ({"volume": values["volume"]} if "volume" in values else {})

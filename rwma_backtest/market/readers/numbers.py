@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rwma_backtest.errors import DataError
-from rwma_backtest.market.names import CURRENCIES, MISSING
+from rwma_backtest.market.readers.names import CURRENCIES, MISSING
 
 _DECORATION = rf"(?:US|R|HK|C|A)?[$€£¥₹₩]|{CURRENCIES}|Rs\.?|zł|[\s'’]"
 _SUFFIXES = {"K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}

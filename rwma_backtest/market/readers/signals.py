@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from rwma_backtest.errors import DataError
-from rwma_backtest.market.dates import parse_dates
-from rwma_backtest.market.files import unpack
-from rwma_backtest.market.names import fold, role_of
-from rwma_backtest.market.numbers import parse_numbers, read_number
-from rwma_backtest.market.reader import check_dated, decimal_mark, naming, one_per_day, rows_by_symbol
-from rwma_backtest.market.table import find_table
+from rwma_backtest.market.readers.dates import parse_dates
+from rwma_backtest.market.readers.files import unpack
+from rwma_backtest.market.readers.names import fold, role_of
+from rwma_backtest.market.readers.numbers import parse_numbers, read_number
+from rwma_backtest.market.readers.reader import check_dated, decimal_mark, naming, one_per_day, rows_by_symbol
+from rwma_backtest.market.readers.table import find_table
 from rwma_backtest.settings import Settings
 
 _WORDS = {
@@ -32,7 +32,7 @@ class Signals:
 
 def read_signals(path: Path, data: bytes, settings: Settings) -> Signals:
     with naming(str(path)):
-        table = find_table(unpack(path.name, data), replace(settings, columns={}))
+        table = find_table(unpack(path.name, data, settings), replace(settings, columns={}))
         headed = [column for column, name in enumerate(table.names) if name and column != table.date_column]
         symbols = [column for column in headed if (role_of(table.names[column]) or ("",))[0] == "symbol"]
         used = [column for column in headed if column not in symbols and fold(table.names[column]) not in _NOT_VOTES]

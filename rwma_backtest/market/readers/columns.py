@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from rwma_backtest.errors import DataError, some
-from rwma_backtest.market.names import MISSING, PRICE_ROLES, fold, looks_like_ticker, role_of
-from rwma_backtest.market.numbers import is_number
-from rwma_backtest.market.table import Table, column_named
+from rwma_backtest.market.readers.names import MISSING, PRICE_ROLES, fold, looks_like_ticker, role_of
+from rwma_backtest.market.readers.numbers import is_number
+from rwma_backtest.market.readers.table import Table, column_named
 
 Roles = dict[str, int]  # role -> column
 _CLOSES = {"close", "adj_close"}

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from rwma_backtest.analysis.history import result_of
+from rwma_backtest.daily.journal import Journal, Row, open_journal
 from rwma_backtest.errors import counted, some
-from rwma_backtest.market import yahoo
+from rwma_backtest.market.calendars import close_of
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.trading.draws import ACTIONS
 from rwma_backtest.trading.fills import outcomes_of
-from rwma_backtest.workspace.journal import Journal, Row, open_journal
 
 NOISE = 2e-5  # in a daily move; Yahoo's adjusted prices vary a little between identical requests
 NOON = time(12)
@@ -68,7 +68,7 @@ def note_outcomes(journal: Journal, whose: dict[str, str], prices: Prices, stamp
 def _is_late(call: Row, following: date, prices: Prices) -> bool:
     """A file does not say when its market closes, so its outcome counts as known from noon of that day."""
     recorded, session = datetime.fromisoformat(call["recorded_at"]), prices.origin.session
-    known = yahoo.close_of(following, *session) if session else datetime.combine(following, NOON, recorded.tzinfo)
+    known = close_of(following, *session) if session else datetime.combine(following, NOON, recorded.tzinfo)
     return bool(call["had_later_bars"]) or recorded >= known
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import rwma_backtest as rb
-from rwma_backtest.market import yahoo
-from rwma_backtest.workspace import journal
+from rwma_backtest import clock
+from rwma_backtest.daily import journal
 from tests.helpers import bars, cli, cli_json, command, plugin, walk, write
 
 PRICES = walk(620)
@@ -26,7 +26,7 @@ def evening(monkeypatch):
 
     def signal(prices, *flags, status=0, on=None):
         prices.to_csv("A.csv")
-        monkeypatch.setattr(yahoo, "now", lambda: datetime.combine(on or prices.index[-1], time(20)).astimezone())
+        monkeypatch.setattr(clock, "now", lambda: datetime.combine(on or prices.index[-1], time(20)).astimezone())
         found = cli_json("signal", *flags, status=status)
         return found["failed"]["A"] if status else found["signals"][0]
 

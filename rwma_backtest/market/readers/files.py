@@ -9,6 +9,7 @@ import pandas as pd
 
 from rwma_backtest.errors import DataError
 from rwma_backtest.limits import MAX_FILE_BYTES
+from rwma_backtest.settings import Settings
 
 TEXT = (".csv", ".tsv", ".txt", ".prn", ".dat", ".tab", ".psv")
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -25,7 +26,7 @@ def read_bytes(path: Path) -> bytes:
         raise DataError(f"cannot read it: {error.strerror}.") from error
 
 
-def unpack(name: str, data: bytes) -> list[str | pd.DataFrame]:
+def unpack(name: str, data: bytes, settings: Settings) -> list[str | pd.DataFrame]:
     """A file's contents: one text, one per sheet of a spreadsheet, or a frame."""
     suffix = Path(name).suffix.lower()
     try:

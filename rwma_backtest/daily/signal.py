@@ -9,21 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from rwma_backtest import pipeline, progress
+from rwma_backtest import clock, pipeline, progress
 from rwma_backtest.analysis.plays import choose_rule
 from rwma_backtest.analysis.study import Study
+from rwma_backtest.daily.journal import Journal, Row, journal_path, open_journal
+from rwma_backtest.daily.scoring import note_outcomes, note_revisions
 from rwma_backtest.errors import DataError, counted
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.learners.registry import WEALTH, rule_spec
-from rwma_backtest.market import yahoo
-from rwma_backtest.market.dates import open_weekdays
+from rwma_backtest.market.calendars import open_weekdays
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.portfolio.watchlist import Watchlist, alone, per_symbol, unused
 from rwma_backtest.settings import Settings
 from rwma_backtest.version import __version__
-from rwma_backtest.workspace.journal import Journal, Row, journal_path, open_journal
-from rwma_backtest.workspace.scoring import note_outcomes, note_revisions
 
 # A change in one of these begins a new record.
 RECORDED = (
@@ -90,7 +89,7 @@ def _signal(prices: Prices, pool: Pool, settings: Settings, setup: dict[str, str
     study = pipeline.run(prices, pool, pinned, cuts).study
     pins = {"first_bar": str(prices.dates[0]), "start": str(study.contest.market.dates[0])}
     cut_short = len(prices.until(settings.end)) < len(prices)
-    now = yahoo.now().astimezone()
+    now = clock.now().astimezone()
     stamp = now.isoformat(timespec="seconds")
 
     with open_journal(path) as journal:

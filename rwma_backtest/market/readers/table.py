@@ -15,9 +15,9 @@ import pandas as pd
 
 from rwma_backtest.errors import DataError, unknown
 from rwma_backtest.limits import MAX_COLUMNS
-from rwma_backtest.market.dates import is_date
-from rwma_backtest.market.names import MISSING, fold, role_of
-from rwma_backtest.market.numbers import is_number, proofs
+from rwma_backtest.market.readers.dates import is_date
+from rwma_backtest.market.readers.names import MISSING, fold, role_of
+from rwma_backtest.market.readers.numbers import is_number, proofs
 from rwma_backtest.settings import Settings
 
 HEAD_LINES = 200  # the header must lie within these

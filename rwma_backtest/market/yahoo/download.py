@@ -4,14 +4,14 @@ import json
 import logging
 import time
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
-from datetime import time as clock_time
+from datetime import datetime, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import pandas as pd
 
+from rwma_backtest import clock
 from rwma_backtest.errors import DataError
+from rwma_backtest.market.calendars import close_of
 
 WAITS = (1.0, 3.0)  # seconds before each retry
 SETTLE = timedelta(minutes=20)  # closing auctions and Yahoo's delay
@@ -29,14 +29,6 @@ class Download:
     bars: pd.DataFrame  # finished ones only, in Yahoo's columns
     zone: str
     closes_at: int  # seconds after local midnight
-
-
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
-def close_of(day: date, zone: str, closes_at: int) -> datetime:
-    return datetime.combine(day, clock_time(), ZoneInfo(zone)) + timedelta(seconds=closes_at)
 
 
 def download(ticker: str) -> Download:
@@ -59,7 +51,7 @@ def _download_once(ticker: str) -> Download:
     # By default yfinance turns every failure into an empty frame, and it remembers failed replies.
     hidden, yfinance.config.debug.hide_exceptions = yfinance.config.debug.hide_exceptions, False
     YfData.cache_get.cache_clear()
-    asked_at = now()
+    asked_at = clock.now()
     try:
         client = yfinance.Ticker(ticker)
         # period="max" would stop at 99 years.

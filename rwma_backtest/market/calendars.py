@@ -1,0 +1,45 @@
+"""The days on which a market trades."""
+
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from rwma_backtest.errors import RwmaError, unknown
+
+
+def weekday(days: np.ndarray) -> np.ndarray:
+    """Monday is 0."""
+    return (days.astype(np.int64) + 3) % 7
+
+
+def open_weekdays(days: np.ndarray) -> set[int]:
+    """The days of the week on which a market has lately traded; all of them, if it is too early to say."""
+    return set(weekday(days[-30:]).tolist()) if len(days) >= 10 else set(range(7))
+
+
+def close_of(day: date, zone: str, closes_at: int) -> datetime:
+    """The moment of a day's close, given in seconds after midnight in the market's time zone."""
+    return datetime.combine(day, time(), ZoneInfo(zone)) + timedelta(seconds=closes_at)
+
+
+def trading_days(first: date, last: date, calendar: str | None, history: np.ndarray) -> np.ndarray:
+    """The days from `first` to `last`, both included, on which a market trades.
+
+    `calendar` is a name of exchange_calendars, such as XNYS. Without one, or past the years that it covers,
+    they are the weekdays on which the dates of `history` have lately fallen.
+    """
+    days = np.arange(np.datetime64(first), np.datetime64(last) + 1)
+    usual = days[np.isin(weekday(days), list(open_weekdays(history)))]
+    if calendar is None or not len(days):
+        return usual
+
+    import exchange_calendars  # slow, and needed only where the age of data matters
+
+    if calendar not in exchange_calendars.get_calendar_names():
+        raise RwmaError(unknown("calendar", calendar, exchange_calendars.get_calendar_names()))
+    try:
+        exchange = exchange_calendars.get_calendar(calendar, start=f"{first.year}-01-01", end=f"{last.year}-12-31")
+    except ValueError:  # some exchanges publish their holidays only a year ahead
+        return usual
+    return days[np.isin(days, exchange.sessions.to_numpy().astype("datetime64[D]"))]
