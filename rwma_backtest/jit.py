@@ -4,12 +4,14 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+
+from rwma_backtest.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -33,10 +35,10 @@ def _compile(function: Function, fastmath: bool | set[str]) -> Function:
     options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath, "no_cfunc_wrapper": True}
     # Otherwise a first run and a cached one link other copies of a callee, whose sums differ in the last digit.
     options["forceinline"] = True
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # nowhere to write a cache: a read-only install with a read-only home
-        return numba.njit(**options)(function)
+    compiled = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # nowhere to write a cache: a read-only install with a read-only home
+        compiled._cache = KernelCache(function)
+    return compiled
 
 
 class _FirstCompile(event.Listener):

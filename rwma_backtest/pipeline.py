@@ -14,9 +14,9 @@ from rwma_backtest.experts.pool import Pool, make_pool, prior_weights
 from rwma_backtest.experts.voting import collect_votes
 from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.player import starting_weights
-from rwma_backtest.market.findings import findings, refuse_nonpositive
-from rwma_backtest.market.padding import tradable_opens, traded_days
 from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.quality.screen import screen
+from rwma_backtest.notices import Kind, notices_of
 from rwma_backtest.result import Result
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.fills import make_market
@@ -45,12 +45,13 @@ def run(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUTS) -> Res
 
 
 def hold_contest(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUTS) -> Contest:
-    prices = traded_days(prices.until(settings.end))
+    screened = screen(prices.until(settings.end))
+    prices = screened.prices
     ballots = collect_votes(pool.experts, Bars(prices), pool.optional)
     check_pool(ballots, prices, cuts)
     first = first_bar(prices.dates, ballots.ready, settings)
-    refuse_nonpositive(prices[first:])
-    market = make_market(prices.dates, prices.close, tradable_opens(prices, settings.fill), settings.fill)[first:]
+    screened.refuse_doubts(first)
+    market = make_market(screened, settings.fill)[first:]
     names = ballots.experts.names
     return Contest(
         prices=prices,
@@ -60,12 +61,9 @@ def hold_contest(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUT
         votes=ballots.votes[first:],
         prior=starting_weights(prior_weights(ballots.experts, settings.prior), len(names)),
         warnings=[
-            *prices.origin.warnings,
-            *findings(prices[max(first - 252, 0) :]),  # a fault in the warm-up reaches into the window
-            *fill_warnings(market, settings.fill),
-            *pool.warnings,
-            *ballots.warnings,
-            *late_warnings(names, ballots.ready, first),
+            *screened.notices(first),
+            *notices_of(Kind.FILLS, fill_warnings(market, settings.fill)),
+            *notices_of(Kind.POOL, [*pool.warnings, *ballots.warnings, *late_warnings(names, ballots.ready, first)]),
         ],
         plugins=[each.name for each in ballots.strategies if not each.built_in or each in pool.signals],
         inputs=[*filter(None, [prices.origin.path]), *pool.inputs],

@@ -220,10 +220,17 @@ def _timezone(name: str, value: Any) -> str:
 def _splits(name: str, value: Any) -> dict[date, float] | str:
     if isinstance(value, str):
         return _choice(name, value, ("none",))
-    return {
-        parse_day(name, day): number(f"The split of {day}", ratio, lambda x: x > 0, "a number above zero")
-        for day, ratio in _pairs(name, value, "{2020-08-31 = 4}").items()
-    }
+    pairs = _pairs(name, value, "{2020-08-31 = 4}")
+    return {parse_day(name, day): _ratio(f"The split of {day}", ratio) for day, ratio in pairs.items()}
+
+
+def _ratio(name: str, value: Any) -> float:
+    """A number, or new shares for old ones as in 3:2, 3/2 or 3-for-2."""
+    if isinstance(value, str):
+        with suppress(ValueError, ZeroDivisionError):
+            new, _, old = re.sub("/|-?for-?", ":", value).partition(":")
+            value = float(new) / float(old or 1)
+    return number(name, value, lambda x: x > 0, "the new shares for one old one, like 3, 3:2 or 1:10")
 
 
 def _symbols(name: str, value: Any) -> dict[str, dict[str, Any]]:

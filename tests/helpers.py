@@ -15,6 +15,7 @@ from rwma_backtest.cli.main import rwma
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
+FAULTS = ROOT / "tests" / "data" / "faults"
 SERIES = sorted((SHARED / "prices").glob("*.csv"))
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real price files are absent")
 

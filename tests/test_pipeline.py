@@ -133,7 +133,7 @@ def test_filled_in_days_give_no_price_from_before_a_signal():
     assert padded.daily.index[-300:].equals(clean.index[-300:])
     assert padded.trades.price.tolist() == prices.open[padded.trades.index].tolist()
     stray = follow([1, 1], [100, 100], [90, 90])
-    assert stray.trades.price.tolist() == [100]
+    assert stray.trades.empty
     alike = rb.backtest(bars([100, 100], open=[90, 90], volume=[5, 6]), strategies="always_up")
     assert alike.trades.price.tolist() == [90]
     assert "copied from the day before" in padded.summary()["warnings"][0]

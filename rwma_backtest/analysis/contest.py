@@ -9,6 +9,7 @@ import numpy as np
 from rwma_backtest.analysis.metrics import Figures, hit_figures, money_figures
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.prices import Prices
+from rwma_backtest.notices import Notice
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.fills import Market
 from rwma_backtest.trading.ledger import Terms, keep_books
@@ -22,7 +23,7 @@ class Contest:
     names: list[str]
     votes: np.ndarray  # window x experts
     prior: np.ndarray
-    warnings: list[str]
+    warnings: list[Notice]
     plugins: list[str]  # the strategies in the pool that are not built in
     inputs: list[Path]  # no output may replace these
 

@@ -50,9 +50,6 @@ def trades(study: Study) -> pd.DataFrame:
     """A row per trade of the learner, on the day that it was booked."""
     market, traded, cash = study.contest.market, study.traded, study.settings.cash
     rows = np.flatnonzero(traded.bought)
-    if study.played.shares is None:
-        changed = np.diff(traded.position, prepend=0)[:-1] != 0
-        rows = 1 + np.flatnonzero(changed & (traded.equity[:-1] > 0))
     units = traded.bought[rows] * cash
     columns = {
         "signal_date": market.dates[rows - 1].astype(str),

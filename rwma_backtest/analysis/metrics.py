@@ -63,7 +63,7 @@ def money_figures(accounts: Accounts, dates: np.ndarray) -> Figures:
 
 def curve_accounts(equity: np.ndarray, dates: np.ndarray, trades: int) -> Accounts:
     """The running figures of an equity curve that starts at 1: those of holding it, free of cost."""
-    held = Market(dates, equity.copy(), np.ones(len(dates)), np.zeros(len(dates), int))
+    held = Market(dates, equity.copy(), np.ones(len(dates)), np.zeros(len(dates), int), *np.ones((2, len(dates)), bool))
     accounts = keep_books(np.ones((len(dates), 1), np.int8), held, FREE).accounts
     return accounts._replace(trades=np.array([trades]))
 

@@ -18,6 +18,7 @@ from rwma_backtest.analysis.metrics import (
 from rwma_backtest.analysis.plays import Play, Traded, calls_of, play_wealth, trade
 from rwma_backtest.analysis.verdict import band_of, growth_lead, verdict
 from rwma_backtest.market.prices import date_index
+from rwma_backtest.notices import Kind, Notice, notices_of
 from rwma_backtest.output import plain
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.draws import ACTIONS
@@ -144,13 +145,18 @@ class Study:
         }
 
     @property
-    def warnings(self) -> list[str]:
-        warnings = [*self.contest.warnings, *cautions.too_good_warnings(self.contest)]
-        warnings += cautions.constant_warnings(self.contest)
+    def notices(self) -> list[Notice]:
+        notices = [*self.contest.warnings, *notices_of(Kind.TOO_GOOD, cautions.too_good_warnings(self.contest))]
+        notices += notices_of(Kind.POOL, cautions.constant_warnings(self.contest))
         if self.traded.equity[-1] == 0:
             day = self.contest.market.dates[np.argmax(self.traded.equity == 0)]
-            warnings.append(f"The learner's account was ruined on {day}: it lost everything, and stays at zero.")
-        return warnings
+            text = f"The learner's account was ruined on {day}: it lost everything, and stays at zero."
+            notices.append(Notice(Kind.RUIN, text))
+        return notices
+
+    @property
+    def warnings(self) -> list[str]:
+        return [notice.text for notice in self.notices]
 
     @property
     def command(self) -> str | None:

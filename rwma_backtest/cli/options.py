@@ -70,7 +70,7 @@ reading = group(
         "splits",
         multiple=True,
         metavar="DATE=RATIO|none",
-        callback=_prior,
+        callback=lambda c, o, t: t[0] if len(t) == 1 and "=" not in t[0] else _pairs(str, True)(c, o, t),
         help="A split that the prices do not allow for; repeatable. none: every jump is real.",
     ),
     switch("raw-close", "Use the raw close, and not the adjusted one."),

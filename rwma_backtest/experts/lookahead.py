@@ -1,8 +1,6 @@
 """The look-ahead check: votes on a cut-off history must equal the votes on the whole."""
 
-import sys
 from collections.abc import Iterable
-from contextlib import redirect_stdout
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -10,6 +8,7 @@ import numpy as np
 
 from rwma_backtest.errors import LookAheadError, StrategyError
 from rwma_backtest.experts.bars import Bars
+from rwma_backtest.experts.printing import printing_to_stderr
 from rwma_backtest.experts.strategy import Expert
 from rwma_backtest.experts.voting import Ballots, place, values_of
 from rwma_backtest.market.prices import Prices
@@ -85,7 +84,7 @@ def check_cuts(expert: Expert, prices: Prices, cuts: Iterable[int]) -> None:
     fitted: dict[Any, Any] = {}
 
     def values(bars: int) -> np.ndarray:
-        with redirect_stdout(sys.stderr), np.errstate(all="ignore"):
+        with printing_to_stderr(), np.errstate(all="ignore"):
             return values_of(expert, Bars(prices[:bars], fitted), bars).copy()
 
     whole = values(len(prices))

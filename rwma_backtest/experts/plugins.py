@@ -3,17 +3,20 @@
 import hashlib
 import importlib
 import sys
+import threading
 import types
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 
 from rwma_backtest.errors import StrategyError
+from rwma_backtest.experts.printing import printing_to_stderr
 from rwma_backtest.experts.strategy import Strategy
 from rwma_backtest.experts.voting import own_line
 
 ENTRY_POINTS = "rwma_backtest.strategies"
 
+_loading = threading.RLock()  # importing a plugin changes sys.path
 _folders: list[str] = []  # the plugin folders on sys.path
 _siblings: set[str] = set()  # the modules that were imported from them
 
@@ -30,6 +33,11 @@ def plugin_files(path: Path) -> list[Path]:
 
 def load_plugins(paths: Iterable[Path]) -> tuple[list[Strategy], dict[str, Path]]:
     """The strategies that the files define, and the code behind them, by its path within its folder."""
+    with _loading:
+        return _load_plugins(paths)
+
+
+def _load_plugins(paths: Iterable[Path]) -> tuple[list[Strategy], dict[str, Path]]:
     found: list[Strategy] = []
     code: dict[str, Path] = {}
     for number, path in enumerate(paths):
@@ -58,7 +66,7 @@ def installed_strategies() -> tuple[list[Strategy], list[str]]:
     found, broken = [], []
     for entry in entry_points(group=ENTRY_POINTS):
         try:
-            with redirect_stdout(sys.stderr):
+            with printing_to_stderr():
                 target = entry.load()
         except (Exception, SystemExit) as error:
             broken.append(f"The installed plugin {entry.name} ({entry.value}) failed to import: {error!r}.")
@@ -80,7 +88,7 @@ def _importing_from(folder: Path) -> Iterator[None]:
     before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # bytecode would hide an edit made within the same second
     try:
-        with redirect_stdout(sys.stderr):
+        with printing_to_stderr():
             yield
     finally:
         sys.dont_write_bytecode = wrote_bytecode

@@ -1,9 +1,7 @@
 """Running experts, and turning what they return into one int8 matrix of votes."""
 
-import sys
 import traceback
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,12 +13,15 @@ import pandas as pd
 from rwma_backtest import progress
 from rwma_backtest.errors import RwmaError, StrategyError, counted, some
 from rwma_backtest.experts.bars import Bars, MissingColumn
+from rwma_backtest.experts.printing import printing_to_stderr
 from rwma_backtest.experts.strategy import Experts, Strategy
 from rwma_backtest.jit import blocks, kernel, thread_count
 from rwma_backtest.limits import MAX_VOTES
+from rwma_backtest.market.quality.recent import repeats
 
 BLOCK = 256  # experts whose rows are transposed together
 STRETCH = 136  # days of them at a time, to stay in the fastest cache
+RESIDUE = 1e-12  # of the price
 FLOAT = np.dtype(float)
 
 
@@ -50,14 +51,15 @@ def collect_votes(experts: Experts, bars: Bars, optional: frozenset[str] = froze
     buffers = np.empty((4, min(BLOCK, len(experts)), days), np.int8)
     pending: list[Future[None]] = []
     parts = blocks(len(experts), BLOCK)
-    with ThreadPoolExecutor(1) as side, redirect_stdout(sys.stderr), np.errstate(all="ignore"):
+    residue = _residue(bars.prices.close)
+    with ThreadPoolExecutor(1) as side, printing_to_stderr(), np.errstate(all="ignore"):
         for turn, part in enumerate(progress.track(parts, "Voting", len(parts)) if len(parts) > 80 else parts):
             if len(pending) == len(buffers):
                 pending.pop(0).result()
             rows, first = buffers[turn % len(buffers)], len(ready)
             for expert in zip(experts.names[part], experts.strategies[part], experts.arguments[part], strict=True):
                 try:
-                    ready.append(write_signs(values_of(expert, bars, days), rows, len(ready) - first))
+                    ready.append(write_signs(values_of(expert, bars, days), rows, len(ready) - first, *residue))
                 except MissingColumn as column:
                     if (name := expert[0]) not in optional:
                         raise StrategyError(
@@ -144,12 +146,24 @@ def _as_floats(values: Any, bars: Bars) -> np.ndarray:
     return pd.Series(values).to_numpy(dtype=float, na_value=np.nan, copy=True)
 
 
+def _residue(close: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The days on which the close did not move, and for each the size below which a value is only rounding.
+
+    Two averages of a constant price differ in their last digit, and that must not pass for a vote.
+    """
+    days = np.flatnonzero(repeats(close))
+    return days, RESIDUE * np.abs(close[days])
+
+
 @kernel
-def write_signs(values: np.ndarray, rows: np.ndarray, row: int) -> int:
+def write_signs(values: np.ndarray, rows: np.ndarray, row: int, flat_days: np.ndarray, residue: np.ndarray) -> int:
     """Write the votes into one of `rows`; return the first bar that has a value."""
     out = rows[row]
     for t in range(len(values)):
         out[t] = np.int8(values[t] > 0) - np.int8(values[t] < 0)
+    for k in range(len(flat_days)):
+        if abs(values[flat_days[k]]) < residue[k]:
+            out[flat_days[k]] = 0
     for t in range(len(values)):
         if values[t] == values[t]:
             return t

@@ -49,6 +49,10 @@ class Prices:
     def close(self) -> np.ndarray:
         return self.columns["close"]
 
+    @property
+    def has_range(self) -> bool:
+        return "high" in self.columns and "low" in self.columns
+
     def until(self, end: date | None) -> "Prices":
         kept = self if end is None else self[: np.searchsorted(self.dates, np.datetime64(end), side="right")]
         if not len(kept):
@@ -67,6 +71,7 @@ class Prices:
         return digest.hexdigest()[:16]
 
     def frame(self) -> pd.DataFrame:
+        """The prices as a frame that remembers its origin, in plain values that pandas can copy and save."""
         frame = pd.DataFrame(self.columns, index=date_index(self.dates))
         origin = self.origin
         frame.attrs[ORIGIN] = {
@@ -75,8 +80,26 @@ class Prices:
             "path": origin.path and str(origin.path),
             "warnings": list(origin.warnings),
             "digest": self.digest(),
+            "adjusted": origin.adjusted,
+            "real_jumps": origin.real_jumps,
+            "settled_days": [str(day) for day in origin.settled_days],
+            "bad_adjustments": [str(day) for day in origin.bad_adjustments],
         }
         return frame
+
+
+def origin_of(frame: pd.DataFrame | pd.Series) -> Origin:
+    """What a frame from `load_prices` remembers. It has no source, since the user may have changed it."""
+    known = frame.attrs.get(ORIGIN, {})
+    return Origin(
+        symbol=known.get("symbol", "prices"),
+        path=Path(known["path"]) if known.get("path") else None,
+        warnings=tuple(known.get("warnings", ())),
+        adjusted=known.get("adjusted", False),
+        real_jumps=known.get("real_jumps", False),
+        settled_days=tuple(map(date.fromisoformat, known.get("settled_days", ()))),
+        bad_adjustments=tuple(map(date.fromisoformat, known.get("bad_adjustments", ()))),
+    )
 
 
 def date_index(dates: np.ndarray) -> pd.DatetimeIndex:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rwma_backtest.errors import DataError, some, unknown
 from rwma_backtest.market.adjust import adjust
-from rwma_backtest.market.prices import ORIGIN, Origin, Prices
+from rwma_backtest.market.prices import ORIGIN, Origin, Prices, origin_of
 from rwma_backtest.market.readers.files import SUFFIXES, read_bytes, unpack
 from rwma_backtest.market.readers.reader import Loaded, naming, read_prices
 from rwma_backtest.market.yahoo.cache import yahoo_prices
@@ -89,7 +89,7 @@ def load(source: Source, settings: Settings) -> Loaded:
         return _adjusted({source.label: yahoo_prices(source.label, settings)}, settings)
     origin = Origin(source.label, source.symbol, path=source.path.absolute())
     if source.label in SAMPLES:  # options for reading the user's own files do not apply
-        origin, settings = replace(origin, warnings=(NO_DIVIDENDS,)), Settings()
+        origin, settings = replace(origin, warnings=(NO_DIVIDENDS,)), Settings(calendar=settings.calendar)
     with naming(source.label):
         data = read_bytes(source.path) if source.data is None else source.data
         if isinstance(data, DataError):
@@ -101,11 +101,9 @@ def load(source: Source, settings: Settings) -> Loaded:
 def read_frame(frame: pd.DataFrame | pd.Series, settings: Settings) -> Loaded:
     """A user's frame. If `load_prices` made it, it keeps its name and warnings."""
     known = frame.attrs.get(ORIGIN, {})
+    origin = origin_of(frame)
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("close")
-    path = Path(known["path"]) if known.get("path") else None
-    symbol, warnings = known.get("symbol", "prices"), tuple(known.get("warnings", ()))
-    origin = Origin(None, symbol, path=path, warnings=warnings)
     with naming("The frame"):
         loaded = _adjusted(read_prices([frame], origin, settings), settings)
     for name, prices in loaded.items():

@@ -9,8 +9,8 @@ from rwma_backtest import pipeline
 from rwma_backtest.errors import DataError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.strategy import Experts, strategy
-from rwma_backtest.market.padding import traded_days
 from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.quality.screen import screen
 from rwma_backtest.portfolio.watchlist import Entry, alone, per_symbol, symbols_of
 from rwma_backtest.settings import Settings, parse_day
 from rwma_backtest.trading.ledger import keep_books
@@ -99,7 +99,7 @@ def _again(entry: Entry, members: list[Member], settings: Settings) -> list[tupl
     pairs = []
     for member in members:
         prices = loaded.get(member.symbol)
-        digest = isinstance(prices, Prices) and traded_days(prices.until(settings.end)).digest()
+        digest = isinstance(prices, Prices) and screen(prices.until(settings.end)).prices.digest()
         if not isinstance(prices, Prices) or digest != member.summary["data_hash"]:
             raise DataError(f"The prices of {member.name} changed during the run. Run it again.")
         pairs.append((member, prices))

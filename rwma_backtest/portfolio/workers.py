@@ -1,12 +1,16 @@
 """Where per-symbol tasks run: in this process, in worker processes, or on a Dask cluster."""
 
+import multiprocessing
+import os
 import signal
+import threading
 import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack
+from concurrent.futures import BrokenExecutor, wait
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection
 from typing import Any
 
 from rwma_backtest import progress
@@ -72,17 +76,32 @@ class Processes:
 
         self.size, self.kit = size, Kit(uuid.uuid4().hex, settings)
         one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-        ignore_ctrl_c = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-        self.executor = loky.ProcessPoolExecutor(size, env=one_thread, **ignore_ctrl_c)
+        lifeline, self.lifeline = multiprocessing.Pipe(duplex=False)
+        self.executor = loky.ProcessPoolExecutor(size, env=one_thread, initializer=_start_worker, initargs=(lifeline,))
 
     def submit(self, task: Task, entry: Entry, argument: Any) -> Any:
         return self.executor.submit(work, self.kit, task, entry, argument)
 
     def result(self, future: Any) -> Any:
         try:
+            while not wait([future], timeout=0.2).done:
+                continue  # a wait without end can miss a Ctrl-C that reached another thread
             return future.result()
         except BrokenExecutor as error:
             raise RwmaError("A worker process failed, perhaps for want of memory. Try --jobs 1.") from error
 
     def close(self) -> None:
         self.executor.shutdown(kill_workers=True)
+        self.lifeline.close()
+
+
+def _start_worker(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when it does. Its end of the pipe closes even if it is killed."""
+
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

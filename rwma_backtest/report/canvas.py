@@ -1,6 +1,7 @@
 """What all charts share: style, axes, thinning and labels."""
 
 import io
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -45,6 +46,7 @@ STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "rwma",
 }
+_drawing = threading.RLock()  # matplotlib's settings are shared by all threads
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Chart:
 def styled() -> Iterator[None]:
     """Our style, whatever the user's own matplotlib settings are."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    with matplotlib.rc_context(defaults | STYLE), warnings.catch_warnings():
+    with _drawing, matplotlib.rc_context(defaults | STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rwma_backtest.market.quality.recent import MONTH, mostly, previous
+from rwma_backtest.market.quality.screen import Screened
+
 FLAT = 1e-6  # a move under this share of the price is no move
-STALE_BARS = 20
 
 AT_OPEN, AT_NEXT_CLOSE, AT_SIGNAL_CLOSE = 0, 1, 2
 FILL_NAMES = ("next open", "next close", "signal close")
@@ -19,9 +21,11 @@ class Market:
     close: np.ndarray
     fill: np.ndarray
     fill_kind: np.ndarray
+    can_buy: np.ndarray  # at that fill; an order that cannot trade waits
+    can_sell: np.ndarray
 
     def __getitem__(self, rows: slice) -> "Market":
-        return Market(self.dates[rows], self.close[rows], self.fill[rows], self.fill_kind[rows])
+        return Market(**{name: values[rows] for name, values in vars(self).items()})
 
     @property
     def outcomes(self) -> np.ndarray:
@@ -39,36 +43,39 @@ def outcomes_of(close: np.ndarray) -> np.ndarray:
     return (np.sign(move) * (np.abs(move) >= FLAT * np.abs(close))).astype(np.int8)
 
 
-def make_market(dates: np.ndarray, close: np.ndarray, opens: np.ndarray | None, fill: str) -> Market:
+def make_market(screened: Screened, fill: str) -> Market:
     """Apply a fill rule to the whole history. A row depends on no later one."""
-    previous = np.concatenate([close[:1], close[:-1]])
-    opens = np.full(len(close), np.nan) if opens is None else opens
+    dates, close = screened.prices.dates, screened.prices.close
+    opens = screened.prices.columns.get("open", np.full(len(close), np.nan))
     kind = np.where(np.isnan(opens), AT_NEXT_CLOSE, AT_OPEN)
     if fill == "close":
         kind[:] = AT_SIGNAL_CLOSE
     elif fill == "auto":
         never_shuts = _traded_every_day(dates)
         # Old data that knows only closes repeats each as its own day's open, which fills a day late anyway.
-        repeated = (opens == close) & _mostly(opens == close)
+        repeated = (opens == close) & mostly(opens == close)
         kind[(stale_opens(opens, close) | repeated) & ~never_shuts] = AT_NEXT_CLOSE
         kind[np.isnan(opens) & never_shuts] = AT_SIGNAL_CLOSE
-    return Market(dates, close.copy(), np.choose(kind, [opens, close, previous]), kind)
+    price = np.choose(kind, [opens, close, previous(close, close[0])])
+    bar_of_fill = np.maximum(np.arange(len(close)) - (kind == AT_SIGNAL_CLOSE), 0)
+    return Market(
+        dates=dates,
+        close=close.copy(),
+        fill=price,
+        fill_kind=kind,
+        can_buy=screened.can_buy[bar_of_fill] & (price > 0),
+        can_sell=screened.can_sell[bar_of_fill] & (price > 0),
+    )
 
 
 def stale_opens(opens: np.ndarray, close: np.ndarray) -> np.ndarray:
     """Where the open copied the previous close on most of the last 20 bars."""
     copied = np.abs(opens[1:] - close[:-1]) < FLAT * np.abs(close[:-1])
-    return np.concatenate([[False], _mostly(copied)])
-
-
-def _mostly(flags: np.ndarray) -> np.ndarray:
-    counts = np.cumsum(flags)
-    counts[STALE_BARS:] -= counts[:-STALE_BARS].copy()
-    return 2 * counts > np.minimum(np.arange(1, len(flags) + 1), STALE_BARS)
+    return np.append(False, mostly(copied))
 
 
 def _traded_every_day(dates: np.ndarray) -> np.ndarray:
-    steps = STALE_BARS - 1
+    steps = MONTH - 1
     unbroken = np.zeros(len(dates), bool)
     unbroken[steps:] = dates[steps:] - dates[:-steps] == np.timedelta64(steps, "D")
     return unbroken

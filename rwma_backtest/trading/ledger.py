@@ -66,7 +66,8 @@ def keep_books(
         flows = np.zeros((len(Flows._fields), 0 if shares is None else days))
         weights = np.empty(0) if shares is None else shares[columns].copy()
         _trade(
-            targets, columns.start, floor, market.fill, market.close, terms.cost, fees, weights,
+            targets, columns.start, floor, market.fill, market.can_buy, market.can_sell, market.close,
+            terms.cost, fees, weights,
             figures, recorded, flows,
         )  # fmt: skip
         return figures, flows
@@ -91,6 +92,8 @@ def _trade(
     first: int,
     floor: float,
     fill: np.ndarray,
+    can_buy: np.ndarray,
+    can_sell: np.ndarray,
     close: np.ndarray,
     cost: float,
     fees: np.ndarray,
@@ -123,6 +126,11 @@ def _trade(
                     queue[queued] = i
                     queued += changed[i]
         for i in queue[:queued]:
+            if not (can_buy[day] and can_sell[day]):
+                value = units[i] * fill[day]
+                buys = max(wanted[i], floor) * (cash[i] + value) > value
+                if not (can_buy[day] if buys else can_sell[day]):
+                    continue
             held[i] = max(wanted[i], floor)
             trades[i] += 1
             after, bought = _rebalance(cash[i], units[i], fill[day], held[i], cost)

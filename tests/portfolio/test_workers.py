@@ -98,3 +98,14 @@ def test_ctrl_c_stops_the_workers_without_a_traceback(options):
         told = process.communicate(timeout=60)[1]  # ends only once no worker holds the pipe
     assert process.returncode == 130
     assert "Traceback" not in told
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_workers_end_when_their_parent_is_killed(options):
+    plugin("slow.py", "open('started', 'w'); time.sleep(600)", head="import time\n")
+    words = command("run", "folder", "--plugins", "slow.py", "--jobs", 2)
+    with subprocess.Popen(words, stderr=subprocess.PIPE) as process:
+        wait_for(Path("started").exists)
+        process.kill()
+        process.communicate(timeout=60)  # ends only once no worker holds the pipe
+    assert process.returncode == -signal.SIGKILL

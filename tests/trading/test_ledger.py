@@ -86,6 +86,6 @@ def test_stale_opens_fill_at_the_next_close_and_say_so():
 
 
 def test_a_market_that_never_shuts_needs_no_delay():
-    prices = walk(100).set_axis(pd.date_range("2020-01-01", periods=100))
+    prices = walk(100)[["open", "close"]].set_axis(pd.date_range("2020-01-01", periods=100))
     prices["open"] = prices.close.shift()
     assert rb.backtest(prices, strategies="momentum:days=25").summary()["fills"] == {"next open": 74}
