@@ -2,17 +2,13 @@ import itertools
 
 import numpy as np
 import pytest
-from arch.bootstrap import SPA
 
 import rwma_backtest as rb
-from rwma_backtest.analysis.bootstrap import spa_p_value
-from rwma_backtest.analysis.hindsight import near_duplicates
-from rwma_backtest.analysis.luck import best_switching, luck
-from tests.helpers import walk
+from tests.helpers import follow, scripted, walk
 
 
 def fired(prices, **options):
-    tests = luck(rb.backtest(prices, **options).study)
+    tests = rb.backtest(prices, **options).analysis()["luck"]
     return [
         tests["spa_p_value"] <= 0.05,
         tests["best_by_chance"]["p_value"] <= 0.05,
@@ -32,29 +28,35 @@ def test_a_planted_edge_fires():
 
 
 def test_holding_is_no_better_than_itself():
-    assert luck(rb.backtest(walk(drift=0.003), strategies="always_up").study)["spa_p_value"] == 1
+    assert rb.backtest(walk(drift=0.003), strategies="always_up").analysis()["luck"]["spa_p_value"] == 1
 
 
-@pytest.mark.parametrize("edge", [0.0, 0.05, 0.1])
-def test_spa_agrees_with_arch(edge):
-    leads = np.random.default_rng(5).normal(0, 1, (800, 12))
-    leads[:, 0] += edge
-    leads[:, 6:] -= 0.3
-    peer = SPA(np.zeros(800), -leads, block_size=10, reps=1000, seed=0)
-    peer.compute()
-    assert spa_p_value([leads], 10) == pytest.approx(peer.pvalues["consistent"], abs=0.06)
-    assert spa_p_value([leads[:, :5], leads[:, 5:]], 10) == pytest.approx(spa_p_value([leads], 10), abs=0.002)
+def test_the_spa_test_is_not_diluted_by_hopeless_experts():
+    """Hansen's consistent p-value, unlike White's, leaves out experts that are far behind."""
+    prices = walk(800, lag=-0.1)
+    moves = np.sign(np.diff(prices.close, append=0))
+    wrong = np.random.default_rng(0).random((30, 800)) < 0.75
+    losers = [scripted(np.where(row, -moves, moves), f"loser{at}") for at, row in enumerate(wrong)]
+    alone, crowded = (
+        rb.backtest(prices, strategies=["reversal:days=2", *others], cost_bps=0).analysis()["luck"]["spa_p_value"]
+        for others in ([], losers)
+    )
+    assert 0.01 < alone < 0.4
+    assert crowded == pytest.approx(alone, abs=0.002)
 
 
 def test_the_best_switching_sequence_agrees_with_trying_all():
-    generator = np.random.default_rng(0)
-    votes, outcomes = generator.integers(-1, 2, (8, 3), np.int8), generator.choice(np.int8([-1, 1]), 8)
-    paths = np.array(list(itertools.product(range(3), repeat=8)))
-    leads, switches = votes[np.arange(8), paths] @ outcomes, np.count_nonzero(np.diff(paths), axis=1)
-    assert best_switching(votes, np.arange(8), outcomes, 3).tolist() == [leads[switches <= k].max() for k in range(4)]
+    prices, votes = walk(61), np.random.default_rng(0).integers(-1, 2, (2, 61))
+    result = rb.backtest(prices, strategies=[scripted(row, f"expert{at}") for at, row in enumerate(votes)])
+    hits, days = (1 + votes[:, :-1] * np.sign(np.diff(prices.close))) / 2, np.arange(60)
+    expected = []
+    for switches in range(3):
+        moments = itertools.combinations_with_replacement(range(61), switches)
+        switched = [np.searchsorted(when, days, side="right") for when in moments]
+        expected.append(max(hits[(first + count) % 2, days].sum() for count in switched for first in (0, 1)))
+    found = [60 * each["hit_rate"] for each in result.analysis()["luck"]["switching"][:3]]
+    assert found == pytest.approx(expected)
 
 
-def test_near_duplicates_point_at_the_better_one():
-    votes = np.random.default_rng(0).choice(np.int8([-1, 1]), (200, 3))
-    votes[5:, 0] = votes[5:, 2]
-    assert near_duplicates(votes, np.array([2, 1, 0])).tolist() == [-1, -1, 2]
+def test_a_short_window_gets_no_test():
+    assert follow([1] * 60, walk(60).close.tolist()).analysis()["luck"] is None

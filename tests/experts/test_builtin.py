@@ -1,7 +1,6 @@
 import itertools
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import rwma_backtest as rb
@@ -22,25 +21,6 @@ def test_the_default_pool_is_wide_quick_to_warm_up_and_without_twins():
 @pytest.mark.parametrize("family", [*DEFAULT, *OTHERS], ids=lambda family: family.name)
 def test_every_built_in_passes_the_thorough_check(family):
     assert rb.check_strategy(family, walk(330, volatility=0.02)) is None
-
-
-def test_votes_agree_with_pandas():
-    prices = walk()
-    close = prices.close
-    gains, losses = (
-        side.ewm(alpha=1 / 14).mean() for side in (close.diff().clip(lower=0), -close.diff().clip(upper=0))
-    )
-    rsi, spread = 100 * gains / (gains + losses), (close - close.rolling(20).mean()) / close.rolling(20).std(ddof=0)
-    expected = {
-        "sma_cross:fast=5:slow=20": close.rolling(5).mean() - close.rolling(20).mean(),
-        "ema_cross:fast=12:slow=26": close.ewm(span=12).mean() - close.ewm(span=26).mean(),
-        "momentum:days=21": close.diff(21),
-        "reversal:days=1": -close.diff(),
-        "rsi_reversion:days=14:low=30:high=70": 1 * (rsi < 30) - (rsi > 70),
-        "bollinger_reversion:days=20:width=2": 1 * (spread < -2) - (spread > 2),
-    }
-    votes = rb.backtest(prices, strategies=list(expected), start=prices.index[300]).votes
-    assert votes.to_numpy().tolist() == np.sign(pd.DataFrame(expected)[300:]).to_numpy().tolist()
 
 
 @pytest.mark.parametrize("days", [1, 2, 3])

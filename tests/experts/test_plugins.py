@@ -1,8 +1,5 @@
 import json
 import os
-import subprocess
-import sys
-import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -68,16 +65,11 @@ def test_what_a_plugin_prints_does_not_corrupt_json():
 
 
 def test_an_installed_plugin_runs_only_when_named():
-    # A wheel is a zip file, so installing this one needs no build tool and no network.
-    with zipfile.ZipFile("ideas-1-py3-none-any.whl", "w") as wheel:
-        wheel.write(plugin("source/ideas.py", HONEST), "ideas.py")
-        wheel.writestr("ideas-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: ideas\nVersion: 1\n")
-        wheel.writestr("ideas-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        wheel.writestr("ideas-1.dist-info/entry_points.txt", "[rwma_backtest.strategies]\nmine = ideas:mine\n")
-        wheel.writestr("ideas-1.dist-info/RECORD", "")
-    install = ["install", "-q", "--no-index", "--disable-pip-version-check", "--target", "site", wheel.filename]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-    environment = os.environ | {"PYTHONPATH": str(Path("site").resolve())}
+    # These are the files that an installer leaves, so the test needs none.
+    plugin("site/ideas.py", HONEST)
+    write("site/ideas-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: ideas\nVersion: 1\n")
+    write("site/ideas-1.dist-info/entry_points.txt", "[rwma_backtest.strategies]\nmine = ideas:mine\n")
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path("site").resolve()), str(ROOT)])}
     for flags, plugins in (([], []), (["-s", "mine:days=2,3"], ["mine"])):
         assert json.loads(shell("run", *flags, "--json", "--no-report", env=environment).stdout)["plugins"] == plugins
     assert "Installed\n  mine:days=3" in shell("strategies", env=environment).stdout

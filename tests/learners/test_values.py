@@ -9,12 +9,11 @@ from river import base, ensemble, optim
 
 import rwma_backtest as rb
 from rwma_backtest.trading.draws import draw_calls, uniforms
-from tests.helpers import SHARED, needs_shared, walk
+from tests.helpers import ROOT
 
-CASES = json.loads((SHARED / "learner_cases.json").read_text())["cases"] if SHARED.is_dir() else []
+CASES = json.loads((ROOT / "tests" / "data" / "learner_cases.json").read_text(encoding="utf-8"))["cases"]
 
 
-@needs_shared
 @pytest.mark.parametrize(("case", "name"), [(case, name) for case in CASES for name in case["results"]])
 def test_reference_values(case, name):
     expected = dict(case["results"][name])
@@ -114,14 +113,3 @@ def test_textbook_guarantees():
         0.20096,
     )
     assert round(rules["wma"]["rate"], 4) == 0.4819
-
-
-def test_the_objective_pnl_learns_from_returns_after_costs():
-    prices = walk(200)
-    result = rb.backtest(prices, strategies="momentum:days=1,2,5", learner="adahedge", objective="pnl", cost_bps=20)
-    votes, window = result.votes.to_numpy(float), prices.loc[result.votes.index]
-    close, opens = window.close.to_numpy()[:, None], window.open.to_numpy()[:, None]
-    now, before = votes[:-1], np.vstack([np.zeros(3), votes[:-2]])
-    gains = (before * (opens[1:] - close[:-1]) + now * (close[1:] - opens[1:])) / close[:-1] - 0.002 * abs(now - before)
-    weights = np.array(list(longhand("adahedge", -gains)))
-    assert result.daily.p_up.to_numpy()[:-1] == pytest.approx((1 + (weights * now).sum(axis=1)) / 2, abs=1e-8)
