@@ -1,4 +1,7 @@
-"""AdaHedge (de Rooij, van Erven, Grünwald and Koolen, 2014)."""
+"""AdaHedge.
+
+De Rooij, van Erven, Grünwald and Koolen, "Follow the Leader If You Can, Hedge If You Must" (2014).
+"""
 
 import math
 from dataclasses import dataclass
@@ -11,8 +14,12 @@ from rwma_backtest.learners.rule import Block, Record, Rule
 
 
 @dataclass(frozen=True)
-class AdaHedge(Rule):
-    """The rate is ln n / D, where D sums what hedging has cost so far. It needs no scale for the losses."""
+class AdaHedge(Rule[Totals]):
+    """Exponential weights that set their own rate, and so need no scale for the losses.
+
+    The rate is ln n / D. The *gap* D sums what hedging has cost so far: each round's expected loss less its mix loss.
+    While one expert leads clearly the gap stays small, and the learner all but follows that leader.
+    """
 
     name = "adahedge"
     any_losses = True
@@ -21,14 +28,17 @@ class AdaHedge(Rule):
         return Totals.begin(prior)
 
     def advance(self, state: Totals, block: Block, weights: np.ndarray) -> None:
-        _advance(*state, *block, weights)
+        _advance(state.log_prior, state.losses, state.clock, block.losses, block.scored, block.awake, weights)
 
     def bound(self, state: Totals, record: Record) -> np.ndarray:
-        return state.clock[0] * (1 + record.surprise / math.log(len(record.prior)))
+        """Twice the gap, if all start equal."""
+        gap = state.clock[0]
+        return gap * (1 + record.surprise / math.log(len(record.prior)))
 
 
 @summing_kernel
 def _extremes(losses: np.ndarray, awake: np.ndarray) -> tuple[float, float]:
+    """The least and the greatest loss among the experts that are awake."""
     least, most = 1e300, -1e300
     for i in range(len(losses)):
         if len(awake) == 0 or awake[i]:
@@ -46,6 +56,7 @@ def _advance(
     awake: np.ndarray,
     weights: np.ndarray,
 ) -> None:
+    """Write each round's `weights`, then add its `losses` to `totals` and its cost of hedging to `gap`."""
     scratch = np.empty(len(totals))
     for t in range(len(losses)):
         # Until the gap opens all totals are equal, so a rate of zero gives the weights of an infinite one.
@@ -56,8 +67,9 @@ def _advance(
         charge(totals, losses[t])
         expected = average(weights[t], losses[t])
         if rate:
-            mix_loss = (before - weigh(log_prior, totals, rate, awake[t], scratch)) / rate
-        else:
+            after = weigh(log_prior, totals, rate, awake[t], scratch)
+            mix_loss = (before - after) / rate
+        else:  # at an infinite rate, the mix loss is the least loss
             mix_loss, most = _extremes(losses[t], awake[t])
             if mix_loss == most:  # rounding alone must not open the gap
                 expected = mix_loss

@@ -1,6 +1,11 @@
 """The steps that all exponential-weights rules share.
 
-They keep total losses, never products of weights, so nothing underflows and a lost leader can return.
+An expert's weight is prior * exp(-rate * its total loss). The rules keep those totals, never products of weights,
+so nothing underflows and a lost leader can return.
+
+A round's *mix loss* is the loss that would shrink one weight by as much as the sum of all weights shrank. An expert
+that sleeps is charged that, and so wakes with the share that it had (Freund, Schapire, Singer and Warmuth,
+"Using and Combining Predictors That Specialize", 1997).
 """
 
 import math
@@ -12,17 +17,20 @@ from rwma_backtest.jit import summing_kernel
 
 ASLEEP = -1e300  # the log weight of an expert that sits a round out
 LN2 = math.log(2)
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))  # of e^x, highest power first
 
 
 class Totals(NamedTuple):
+    """The state of an exponential-weights rule."""
+
     log_prior: np.ndarray
-    losses: np.ndarray  # with sleepers charged the mix loss
-    clock: np.ndarray  # one number, from which the rule takes its rate
+    losses: np.ndarray  # each expert's total, with sleepers charged the mix loss
+    clock: np.ndarray  # one number, from which the rule takes its rate: the rounds scored, or AdaHedge's gap
 
     @classmethod
     def begin(cls, prior: np.ndarray) -> "Totals":
-        return cls(np.log(prior), np.zeros(len(prior)), np.zeros(1))
+        """The state before the first round."""
+        return cls(log_prior=np.log(prior), losses=np.zeros(len(prior)), clock=np.zeros(1))
 
 
 @summing_kernel
@@ -31,12 +39,14 @@ def decay(exponent: float) -> float:
 
     A large pool needs 10^8 of these. Unlike `math.exp`, a polynomial runs on vector instructions.
     """
+    # e^x = e^rest / 2^halvings, where rest is so near zero that a short series is enough.
     bounded = max(exponent, -600.0)
     halvings = np.int32(0.5 - bounded * (1 / LN2))
     rest = bounded + halvings * LN2
     power = 0.0
     for coefficient in _TAYLOR:
         power = power * rest + coefficient
+    # The bits of the float 2^-halvings: its exponent, with a bias of 1023, above 52 bits of zeros.
     scale = np.int64((1023 - np.int64(halvings)) << 52).view(np.float64)
     return float(power * scale) if exponent > -600.0 else 0.0
 
@@ -49,7 +59,10 @@ def _in_order(bits: np.int64) -> np.int64:
 
 @summing_kernel
 def weigh(log_prior: np.ndarray, losses: np.ndarray, rate: float, awake: np.ndarray, out: np.ndarray) -> float:
-    """Write weights in proportion to prior * exp(-rate * loss); return the log of their unscaled sum."""
+    """Write weights in proportion to prior * exp(-rate * loss); return the log of their unscaled sum.
+
+    They are scaled so that the heaviest is 1. A sleeper's is 0, and an empty `awake` means that nobody sleeps.
+    """
     highest = _in_order(np.float64(ASLEEP).view(np.int64))
     for i in range(len(out)):
         score = log_prior[i] - rate * losses[i] if len(awake) == 0 or awake[i] else ASLEEP
@@ -65,6 +78,7 @@ def weigh(log_prior: np.ndarray, losses: np.ndarray, rate: float, awake: np.ndar
 
 @summing_kernel
 def charge(totals: np.ndarray, losses: np.ndarray) -> None:
+    """Add one round's `losses` to the experts' `totals`."""
     for i in range(len(totals)):
         totals[i] += losses[i]
 
@@ -78,6 +92,7 @@ def charge_sleepers(totals: np.ndarray, losses: np.ndarray, awake: np.ndarray, m
 
 @summing_kernel
 def average(weights: np.ndarray, values: np.ndarray) -> float:
+    """The weighted mean of `values`. The weights may have any scale."""
     weighted = total = 0.0
     for i in range(len(weights)):
         weighted += weights[i] * values[i]

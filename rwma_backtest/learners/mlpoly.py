@@ -1,4 +1,7 @@
-"""ML-Poly (Gaillard, Stoltz and van Erven, 2014)."""
+"""ML-Poly.
+
+Gaillard, Stoltz and van Erven, "A Second-order Bound with Excess Losses" (2014).
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,24 +15,31 @@ from rwma_backtest.learners.rule import Block, Record, Rule
 
 
 class Regrets(NamedTuple):
+    """The state of ML-Poly. A round's regret against an expert is the learner's expected loss less that expert's."""
+
     prior: np.ndarray
-    sums: np.ndarray
-    squares: np.ndarray
+    sums: np.ndarray  # of the regrets against each expert
+    squares: np.ndarray  # the sums of their squares
 
 
 @dataclass(frozen=True)
-class MlPoly(Rule):
-    """Weights follow the regret against each expert, at a rate of that expert's own."""
+class MlPoly(Rule[Regrets]):
+    """Weights follow the regret against each expert, at a rate of that expert's own.
+
+    A weight is prior * regret / (1 + the summed squares of its rounds' regrets). An expert that has done no better
+    than the learner gets none. If no expert has done better, the weights are the prior.
+    """
 
     name = "mlpoly"
 
     def start(self, prior: np.ndarray, seed: int) -> Regrets:
-        return Regrets(prior.copy(), np.zeros(len(prior)), np.zeros(len(prior)))
+        return Regrets(prior=prior.copy(), sums=np.zeros(len(prior)), squares=np.zeros(len(prior)))
 
     def advance(self, state: Regrets, block: Block, weights: np.ndarray) -> None:
-        _advance(*state, *block, weights)
+        _advance(state.prior, state.sums, state.squares, block.losses, block.scored, block.awake, weights)
 
     def bound(self, state: Regrets, record: Record) -> np.ndarray:
+        """It is tighter against an expert whose losses have stayed close to the learner's."""
         return np.sqrt((1 + math.log1p(record.rounds)) * (1 + state.squares) / record.prior)
 
 
@@ -43,7 +53,8 @@ def _advance(
     awake: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    present = np.empty(len(prior))
+    """Write each round's `weights`, then add its regrets to `sums` and `squares`. A sleeper's do not change."""
+    present = np.empty(len(prior))  # 1 if awake, 0 if asleep
     present[:] = 1.0
     for t in range(len(losses)):
         playing, loss = weights[t], losses[t]

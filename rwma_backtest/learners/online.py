@@ -1,108 +1,154 @@
 """Learning from experts without prices: `combine` for votes, `learn` for losses, `Online` step by step."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rwma_backtest.errors import RwmaError
-from rwma_backtest.jit import blocks, kernel
+from rwma_backtest.learners.inputs import as_awake, as_losses, as_signs
 from rwma_backtest.learners.player import Player, starting_weights
-from rwma_backtest.learners.registry import make_rule, rule_spec
-from rwma_backtest.learners.rounds import Rounds, given_losses, mistakes
+from rwma_backtest.learners.registry import make_rule
+from rwma_backtest.learners.results import Combined, Game, Learned
+from rwma_backtest.learners.rounds import given_losses, mistakes
 from rwma_backtest.learners.rule import Rule
 from rwma_backtest.settings import switch, whole
 
 
-@dataclass(frozen=True)
-class Learned:
-    """How a learner did. In sleeping mode an expert's totals cover its waking rounds."""
-
-    losses: np.ndarray  # the learner's expected loss in each round
-    expected_loss: float
-    expert_losses: np.ndarray
-    loss_while_awake: np.ndarray  # the learner's total, over each expert's rounds
-    final_weights: np.ndarray  # for the next round, summing to 1
-    regret: float  # against the expert where it is largest
-    regret_bound: float | None
-    regret_bounds: np.ndarray | None  # against each expert
-    _replay: tuple[Rule, np.ndarray, int, Rounds]
-
-    @cached_property
-    def weights(self) -> np.ndarray:
-        """Rounds x experts: the weights that were played. They are computed when first asked for."""
-        rule, prior, seed, rounds = self._replay
-        player = Player(rule, prior, seed, rounds.awake is not None)
-        played = np.empty((len(rounds.scored), len(prior)))
-        for t in range(len(played)):
-            played[t] = player.weights(None if rounds.awake is None else rounds.awake[t])
-            player.play(rounds, t, t + 1)
-        return played
-
-
-@dataclass(frozen=True)
-class Combined(Learned):
-    p_up: np.ndarray  # each day's chance of saying up, from earlier days alone; NaN if all sleep
-
-    @property
-    def expected_mistakes(self) -> float:
-        return self.expected_loss
-
-
 def combine(
-    votes: Any,
-    outcomes: Any,
+    votes: ArrayLike,
+    outcomes: ArrayLike,
     learner: str | Rule = "rwma",
     beta: float | None = None,
     seed: int = 0,
     *,
+    alpha: float | None = None,
     sleeping: bool = False,
-    prior: Any = None,
-    **parameters: Any,
+    prior: ArrayLike | None = None,
 ) -> Combined:
-    """Combine a days x experts matrix of votes (+1, -1, 0 abstains) against outcomes (+1, -1, 0 flat).
+    """Combine experts' votes day by day, trusting each by its mistakes so far.
 
-    >>> combine([[1, -1], [1, -1]], [1, 1], beta=0.5).p_up.round(3)
+    A wrong vote is one mistake, and an abstention half of one. A flat day is not scored.
+
+    Parameters
+    ----------
+    votes : array_like, days x experts
+        +1 for up, -1 for down and 0 to abstain.
+    outcomes : array_like, days
+        What followed each day's votes: +1 up, -1 down or 0 flat.
+    learner : str or Learner, default "rwma"
+        "rwma", "wma", "adahedge", "fixed_share", "mlpoly", "exp3", or a learner of your own.
+    beta : float, optional
+        What a mistake multiplies a weight by, between 0 and 1. For "rwma", "wma" and "fixed_share".
+    seed : int, default 0
+        For a learner that draws, which of the built-in ones only "exp3" does.
+    alpha : float, optional
+        The share of all weight that "fixed_share" hands back each day, between 0 and 1.
+    sleeping : bool, default False
+        Let an expert that abstains sit the day out, at no cost.
+    prior : array_like, optional
+        A starting weight above zero for each expert, in any scale. By default all are equal.
+
+    Returns
+    -------
+    Combined
+        Each day's `p_up`, the `expected_mistakes`, and all that `learn` gives.
+
+    Examples
+    --------
+    The second expert is wrong on the first day, which halves its weight.
+
+    >>> run = combine([[1, -1], [1, -1]], [1, 1], beta=0.5)
+    >>> run.p_up.round(3)
     array([0.5  , 0.667])
     """
-    rule = make_rule(learner, beta=beta, **parameters)
-    votes, outcomes = _signs("votes", votes, 2), _signs("outcomes", outcomes, 1)
+    rule = make_rule(learner, beta=beta, alpha=alpha)
+    votes = as_signs("votes", votes, dimensions=2)
+    outcomes = as_signs("outcomes", outcomes, dimensions=1)
     if len(outcomes) != len(votes):
         raise RwmaError(f"The shapes differ: votes has {len(votes)} rows, outcomes has {len(outcomes)}.")
     rounds = mistakes(votes, outcomes, switch("sleeping", sleeping))
-    p_up, facts = _play(rule, starting_weights(prior, votes.shape[1]), seed, rounds)
-    return Combined(*facts, p_up=p_up)  # type: ignore[misc]
+    game = Game(rule, starting_weights(prior, votes.shape[1]), whole("seed", seed), rounds)
+    learned, p_up = game.play()
+    return Combined(**vars(learned), p_up=p_up)
 
 
 def learn(
-    losses: Any,
+    losses: ArrayLike,
     learner: str | Rule = "rwma",
     *,
-    awake: Any = None,
-    prior: Any = None,
+    beta: float | None = None,
+    alpha: float | None = None,
+    awake: ArrayLike | None = None,
+    prior: ArrayLike | None = None,
     seed: int = 0,
-    **parameters: Any,
 ) -> Learned:
-    """Learn from a rounds x experts matrix of losses. Where `awake` is False an expert sits the round out.
+    """Weigh experts round by round, from their losses in the rounds before.
+
+    Parameters
+    ----------
+    losses : array_like, rounds x experts
+        From 0 to 1, where less is better. "adahedge" takes losses of any size.
+    learner : str or Learner, default "rwma"
+        "rwma", "adahedge", "fixed_share", "mlpoly", "exp3", or a learner of your own.
+    beta : float, optional
+        What a loss of 1 multiplies a weight by, between 0 and 1. For "rwma" and "fixed_share".
+    alpha : float, optional
+        The share of all weight that "fixed_share" hands back each round, between 0 and 1.
+    awake : array_like, rounds x experts, optional
+        False where an expert sits the round out.
+    prior : array_like, optional
+        A starting weight above zero for each expert, in any scale. By default all are equal.
+    seed : int, default 0
+        For a learner that draws, which of the built-in ones only "exp3" does.
+
+    Returns
+    -------
+    Learned
+        The weights, the learner's expected loss, and its regret with the bound on it.
+
+    Examples
+    --------
+    Two losses leave the second expert a quarter of the first one's weight.
 
     >>> learn([[0, 1], [0, 1]], beta=0.5).final_weights.round(3)
     array([0.8, 0.2])
     """
-    rule = make_rule(learner, **parameters)
-    losses = _losses(rule, losses, 2)
-    rounds = given_losses(losses, _awake(awake, losses.shape))
-    return Learned(*_play(rule, starting_weights(prior, losses.shape[1]), seed, rounds)[1])
+    rule = make_rule(learner, beta=beta, alpha=alpha)
+    losses = as_losses(rule, losses, dimensions=2)
+    rounds = given_losses(losses, as_awake(awake, losses.shape))
+    game = Game(rule, starting_weights(prior, losses.shape[1]), whole("seed", seed), rounds)
+    learned, _ = game.play()
+    return learned
 
 
 class Online:
     """A learner played one round at a time, for losses that depend on its own play.
 
+    Parameters
+    ----------
+    experts : int
+        How many there are.
+    learner : str or Learner, default "rwma"
+        "rwma", "adahedge", "fixed_share", "mlpoly", "exp3", or a learner of your own.
+    beta : float, optional
+        What a loss of 1 multiplies a weight by, between 0 and 1. For "rwma" and "fixed_share".
+    alpha : float, optional
+        The share of all weight that "fixed_share" hands back each round, between 0 and 1.
+    sleeping : bool, default False
+        Let experts sit rounds out: `weights` and `update` then take `awake`.
+    prior : array_like, optional
+        A starting weight above zero for each expert, in any scale. By default all are equal.
+    seed : int, default 0
+        For a learner that draws, which of the built-in ones only "exp3" does.
+
+    Examples
+    --------
     >>> learner = Online(2, beta=0.5)
     >>> learner.update([0, 1])
     0.5
     >>> learner.weights().round(3)
     array([0.667, 0.333])
+    >>> learner.regret, round(learner.regret_bound, 3)
+    (0.5, 1.087)
     """
 
     def __init__(
@@ -110,114 +156,82 @@ class Online:
         experts: int,
         learner: str | Rule = "rwma",
         *,
+        beta: float | None = None,
+        alpha: float | None = None,
         sleeping: bool = False,
-        prior: Any = None,
+        prior: ArrayLike | None = None,
         seed: int = 0,
-        **parameters: Any,
     ) -> None:
         weights = starting_weights(prior, whole("experts", experts, least=1, most=10**8))
-        self._player = Player(make_rule(learner, **parameters), weights, whole("seed", seed), sleeping)
+        rule = make_rule(learner, beta=beta, alpha=alpha)
+        self._player = Player(rule, weights, whole("seed", seed), sleeping)
 
-    def weights(self, awake: Any = None) -> np.ndarray:
-        """The weights to play now, summing to 1."""
+    def weights(self, awake: ArrayLike | None = None) -> np.ndarray:
+        """The weights to play now.
+
+        Parameters
+        ----------
+        awake : array_like, optional
+            False for each expert that sits this round out. It needs `sleeping=True`.
+
+        Returns
+        -------
+        ndarray
+            A weight for each expert. They sum to 1, unless all sleep.
+
+        Examples
+        --------
+        >>> Online(3, sleeping=True).weights(awake=[True, False, True])
+        array([0.5, 0. , 0.5])
+        """
         return self._player.weights(self._mask(awake))
 
-    def update(self, losses: Any, awake: Any = None) -> float:
-        """Learn from each expert's loss in this round. Returns the learner's expected loss in it."""
-        losses, mask = _losses(self._player.rule, losses, 1), self._mask(awake)
+    def update(self, losses: ArrayLike, awake: ArrayLike | None = None) -> float:
+        """Learn from the round just played.
+
+        Parameters
+        ----------
+        losses : array_like
+            Each expert's loss, from 0 to 1. "adahedge" takes losses of any size.
+        awake : array_like, optional
+            False for each expert that sat this round out. It needs `sleeping=True`.
+
+        Returns
+        -------
+        float
+            The learner's expected loss in this round, by the weights that it had before.
+
+        Examples
+        --------
+        >>> round(Online(2, prior=[3, 1]).update([0, 1]), 3)
+        0.25
+        """
+        losses = as_losses(self._player.rule, losses, dimensions=1)
+        mask = self._mask(awake)
         if losses.shape != self._player.prior.shape:
             raise RwmaError(f"The shapes differ: {len(losses)} losses for {len(self._player.prior)} experts.")
-        _, expected = self._player.play(given_losses(losses[None], None if mask is None else mask[None]))
-        return float(expected[0])
+        if mask is not None:
+            mask = mask[np.newaxis]
+        one_round = given_losses(losses[np.newaxis], mask)
+        return float(self._player.play(one_round).losses[0])
 
     @property
     def regret(self) -> float:
-        return self._player.regret()[0]
+        """The learner's expected loss so far, less the best expert's."""
+        return self._player.regret().amount
 
     @property
     def regret_bound(self) -> float | None:
-        return self._player.regret()[1]
+        """The most that `regret` can be by now, or None for a learner without a guarantee."""
+        return self._player.regret().bound
 
-    def _mask(self, awake: Any) -> np.ndarray | None:
+    def _mask(self, awake: ArrayLike | None) -> np.ndarray | None:
+        """Who is awake in this round; None for a learner whose experts cannot sleep."""
         shape = self._player.prior.shape
-        if self._player.sleeping:
-            return np.ones(shape, bool) if awake is None else _awake(awake, shape)
-        if awake is not None:
-            raise RwmaError("awake needs a learner that was made with sleeping=True.")
-        return None
-
-
-def _play(rule: Rule, prior: np.ndarray, seed: int, rounds: Rounds) -> tuple[np.ndarray, tuple[Any, ...]]:
-    """Each round's p_up, and the fields of `Learned`."""
-    player = Player(rule, prior, whole("seed", seed), rounds.awake is not None)
-    p_up, losses = player.play(rounds)
-    totals = player.total_loss, player.expert_losses, player.loss_while_awake
-    return p_up, (
-        losses,
-        *totals,
-        player.weights(),
-        *player.regret(),
-        player.bounds(),
-        (rule, prior, seed, rounds),
-    )
-
-
-def _numbers(name: str, values: Any, dimensions: int) -> np.ndarray:
-    shape = "a rounds x experts matrix with at least one expert" if dimensions == 2 else "one row"
-    try:
-        array = np.asarray(values)
-        if array.dtype.kind not in "biuf":
-            array = array.astype(float)
-    except (TypeError, ValueError) as error:
-        raise RwmaError(f"{name} must be {shape}, all numbers: {error}") from error
-    if array.ndim != dimensions or 0 in array.shape[1:]:
-        raise RwmaError(f"{name} must be {shape}, but its shape is {array.shape}.")
-    return array
-
-
-def _signs(name: str, values: Any, dimensions: int) -> np.ndarray:
-    array = _numbers(name, values, dimensions)
-    if array.dtype.kind == "b":
-        raise RwmaError(f"{name} must be -1, 0 or 1, not booleans. Use np.where({name}, 1, -1).")
-    signs = np.empty(array.shape, np.int8)
-    native = array.dtype.isnative and array.dtype != np.float16
-    for rows in blocks(len(array), 256):  # a column-major matrix is reordered a piece at a time
-        piece = np.ascontiguousarray(array[rows], array.dtype if native else float)
-        if not _copy_signs(piece.reshape(-1), signs[rows].reshape(-1)):
-            raise _bad_cell(f"{name} must be -1, 0 or 1", array, ~np.isin(array, (-1, 0, 1)))
-    return signs
-
-
-@kernel
-def _copy_signs(values: np.ndarray, signs: np.ndarray) -> bool:
-    valid = True
-    for i in range(len(values)):
-        up, down = values[i] == 1, values[i] == -1
-        signs[i] = np.int8(up) - np.int8(down)
-        valid &= up | down | (values[i] == 0)
-    return valid
-
-
-def _losses(rule: Rule, values: Any, dimensions: int) -> np.ndarray:
-    losses = _numbers("losses", values, dimensions).astype(float)
-    least, most = losses.min(initial=0), losses.max(initial=0)
-    if not -1e100 < least <= most < 1e100:
-        raise _bad_cell("losses must be finite, not NaN", losses, ~(np.abs(losses) < 1e100))
-    if not rule.any_losses and (least < 0 or most > 1):
-        demand = f"losses must lie in [0, 1] for {rule_spec(rule)} (adahedge takes any)"
-        raise _bad_cell(demand, losses, (losses < 0) | (losses > 1))
-    return losses
-
-
-def _awake(awake: Any, shape: tuple[int, ...]) -> np.ndarray | None:
-    if awake is None:
-        return None
-    mask = _numbers("awake", awake, len(shape)) != 0
-    if mask.shape != shape:
-        raise RwmaError(f"The shapes differ: awake is {mask.shape}, the losses are {shape}.")
-    return np.ascontiguousarray(mask)
-
-
-def _bad_cell(demand: str, array: np.ndarray, bad: np.ndarray) -> RwmaError:
-    place = np.unravel_index(bad.argmax(), bad.shape)
-    return RwmaError(f"{demand}, but the value at {[int(index) for index in place]} is {array[place]}.")
+        if not self._player.sleeping:
+            if awake is not None:
+                raise RwmaError("awake needs a learner that was made with sleeping=True.")
+            return None
+        if awake is None:
+            return np.ones(shape, bool)
+        return as_awake(awake, shape)

@@ -1,8 +1,9 @@
 """Plays a rule through rounds and keeps the score. Every way into the learners goes through here."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.jit import blocks, summing_kernel
@@ -12,113 +13,160 @@ from rwma_backtest.learners.rounds import Rounds
 from rwma_backtest.learners.rule import Block, Record, Rule
 
 BLOCK_CELLS = 40_000  # a block's losses and weights stay in the processor's cache
-TIE = 1e-12
+TIE = 1e-12  # a mean vote this close to zero is a tie
 
 
-def starting_weights(prior: Any, experts: int) -> np.ndarray:
-    """`prior` scaled to sum to 1; None means equal."""
+class Played(NamedTuple):
+    """A value for each round that was played."""
+
+    p_up: np.ndarray  # NaN where all experts sleep
+    losses: np.ndarray  # the learner's expected loss
+
+
+class Regret(NamedTuple):
+    """The learner's expected loss less an expert's, for the expert where that is largest."""
+
+    amount: float
+    bound: float | None  # None for a rule without a guarantee
+
+
+def starting_weights(prior: ArrayLike | None, experts: int) -> np.ndarray:
+    """`prior` scaled to sum to 1. None means equal weights, as does the word "equal"."""
     if prior is None or (isinstance(prior, str) and prior == "equal"):
         return np.full(experts, 1 / experts)
+    demand = f"prior must hold a weight above zero for each of the {experts} experts."
     try:
         weights = np.array(prior, dtype=float)
     except (TypeError, ValueError):
-        weights = np.empty(0)
+        raise RwmaError(demand) from None
     if weights.shape != (experts,) or not (weights.min() > 0 and np.isfinite(weights.sum())):
-        raise RwmaError(f"prior must hold a weight above zero for each of the {experts} experts.")
-    return np.maximum(weights / weights.sum(), 1e-300)
+        raise RwmaError(demand)
+    return np.maximum(weights / weights.sum(), 1e-300)  # the rules take its logarithm
 
 
 def vote_share(lead: np.ndarray) -> np.ndarray:
-    """p_up from the weighted mean vote. Rounding must not break a tie."""
-    return (1 + np.where(np.abs(lead) <= TIE, 0, np.clip(lead, -1, 1))) / 2
+    """p_up from the lead, which is the weighted mean vote, from -1 to 1. Rounding must not break a tie."""
+    lead = np.where(np.abs(lead) <= TIE, 0, np.clip(lead, -1, 1))
+    return (1 + lead) / 2
 
 
 class Player:
+    """One run of a rule: what it has learned so far, and the totals from which its regret follows.
+
+    `prior` comes from `starting_weights`. If `sleeping`, the rounds that it plays say who is awake.
+    """
+
     def __init__(self, rule: Rule, prior: np.ndarray, seed: int, sleeping: bool) -> None:
         if sleeping and not rule.can_sleep:
             raise RwmaError(f"The learner {rule_spec(rule)} has no option sleeping.")
-        self.rule, self.prior, self.sleeping = rule, prior, sleeping
+        self.rule = rule
+        self.prior = prior
+        self.sleeping = sleeping
         self.state = rule.start(prior.copy(), seed)
-        self.rounds = 0
-        self.total_loss = 0.0
+        self.rounds = 0  # scored so far
+        self.total_loss = 0.0  # the learner's, as an expectation
         self.expert_losses = np.zeros(len(prior))  # over each expert's waking rounds
         self._loss_while_awake = np.zeros(len(prior))
 
-    def play(self, rounds: Rounds, first: int = 0, stop: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Play rounds `first` to `stop`. Returns each one's p_up (NaN if all sleep) and expected loss."""
+    def play(self, rounds: Rounds, first: int = 0, stop: int | None = None) -> Played:
+        """Play the rounds from `first` up to `stop`, by default all, and add them to the totals."""
         if self.rule.majority and rounds.outcomes is None:
             raise RwmaError(f"The learner {self.rule.name} counts wrong votes, so it needs the objective hits.")
-        stop = len(rounds.scored) if stop is None else stop
+        if stop is None:
+            stop = len(rounds.scored)
         rows = slice(first, stop)
-        nobody = np.zeros(stop - first, bool)
+        all_asleep = np.zeros(stop - first, bool)
         if rounds.awake is not None:
-            nobody[:] = ~rounds.awake[rows].any(axis=1)
-        scored = rounds.scored[rows] & ~nobody
-        lead, expected = self._at_once(rounds, rows) or self._in_blocks(rounds, rows, scored)
+            all_asleep[:] = ~rounds.awake[rows].any(axis=1)
+        scored = rounds.scored[rows] & ~all_asleep
+
+        lead, expected = self._advance(rounds, rows, scored)
         if self.rule.majority and len(self.prior) > 1 and rounds.outcomes is not None:
+            # The heavier side takes the whole call, and a tie goes up.
             lead = np.where(lead >= -TIE, 1.0, -1.0)
-            expected = 1.0 * scored * (lead != rounds.outcomes[rows])
+            wrong = scored & (lead != rounds.outcomes[rows])
+            expected = wrong.astype(float)
+
         if rounds.awake is not None:
             _add_while_awake(expected, rounds.awake[rows], self._loss_while_awake)
         self.rounds += int(np.count_nonzero(scored))
         self.total_loss += float(expected.sum())
-        return np.where(nobody, np.nan, vote_share(lead)), expected
+        return Played(p_up=np.where(all_asleep, np.nan, vote_share(lead)), losses=expected)
 
-    def _at_once(self, rounds: Rounds, rows: slice) -> tuple[np.ndarray, np.ndarray] | None:
-        if rounds.outcomes is None or rounds.votes is None or self.sleeping:
-            return None
-        outcomes = rounds.outcomes[rows]
-        lead = self.rule.count_mistakes(self.state, rounds.votes[rows], outcomes, self.expert_losses)
-        return None if lead is None else (lead, (np.abs(outcomes) - outcomes * lead) / 2)
+    def _advance(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Let the rule learn from some rounds, by its quick way if it can. Returns their leads and expected losses."""
+        if rounds.outcomes is not None and rounds.votes is not None and not self.sleeping:
+            outcomes = rounds.outcomes[rows]
+            lead = self.rule.count_mistakes(self.state, rounds.votes[rows], outcomes, self.expert_losses)
+            if lead is not None:
+                expected_mistakes = (np.abs(outcomes) - outcomes * lead) / 2
+                return lead, expected_mistakes
+        return self._advance_in_blocks(rounds, rows, scored)
 
-    def _in_blocks(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each round's weighted mean vote, and its expected loss."""
+    def _advance_in_blocks(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The way that every rule has: make a block of losses, let the rule weigh it, and score those weights."""
         experts = len(self.prior)
         size = max(1, min(BLOCK_CELLS // experts, len(scored)))
-        losses, weights = np.empty((2, size, experts))
+        loss_buffer, weight_buffer = np.empty((2, size, experts))
         lead, expected = np.zeros((2, len(scored)))
+        # The kernels take an array without columns in place of None.
         votes = np.empty((rows.stop, 0), np.int8) if rounds.votes is None else rounds.votes
         for here in blocks(len(scored), size):
-            count, part = here.stop - here.start, slice(rows.start + here.start, rows.start + here.stop)
+            count = here.stop - here.start
+            part = slice(rows.start + here.start, rows.start + here.stop)  # `here`, among all the rounds
+            losses, weights = loss_buffer[:count], weight_buffer[:count]
             awake = np.empty((count, 0), bool) if rounds.awake is None else rounds.awake[part] != 0
-            block = Block(losses[:count], scored[here], awake)
-            rounds.write_losses(part, block.losses)
-            self.rule.advance(self.state, block, weights[:count])
-            _score(weights[:count], *block, votes[part], lead[here], expected[here], self.expert_losses)
+            rounds.write_losses(part, losses)
+            self.rule.advance(self.state, Block(losses, scored[here], awake), weights)
+            _score(weights, losses, scored[here], awake, votes[part], lead[here], expected[here], self.expert_losses)
         return lead, expected
 
     def weights(self, awake: np.ndarray | None = None) -> np.ndarray:
         """The next round's weights, summing to 1 over the experts that are `awake` (all zero if none is)."""
-        row = np.zeros((1, len(self.prior)))
-        if awake is not None and not awake.any():
-            return row[0]
-        mask = np.empty((1, 0), bool) if awake is None else (awake != 0)[None]
-        self.rule.advance(self.state, Block(row.copy(), np.zeros(1, bool), mask), row)
-        return row[0] / row.sum()
+        experts = len(self.prior)
+        if awake is None:
+            mask = np.empty((1, 0), bool)
+        elif awake.any():
+            mask = (awake != 0)[np.newaxis]
+        else:
+            return np.zeros(experts)
+        # A round that is not scored shows the weights and teaches nothing.
+        unscored = Block(losses=np.zeros((1, experts)), scored=np.zeros(1, bool), awake=mask)
+        weights = np.zeros((1, experts))
+        self.rule.advance(self.state, unscored, weights)
+        return weights[0] / weights.sum()
 
     @property
     def loss_while_awake(self) -> np.ndarray:
         """The learner's expected loss over each expert's waking rounds."""
-        return self._loss_while_awake if self.sleeping else np.full(len(self.prior), self.total_loss)
+        if self.sleeping:
+            return self._loss_while_awake
+        return np.full(len(self.prior), self.total_loss)
 
     def bounds(self) -> np.ndarray | None:
-        """The bound on the regret against each expert."""
+        """The bound on the regret against each expert, or None for a rule without a guarantee."""
         if len(self.prior) == 1:
             return np.zeros(1)
         bounds = self.rule.bound(self.state, Record(self.prior, self.expert_losses, self.rounds))
-        return None if bounds is None else np.broadcast_to(bounds, self.prior.shape)
-
-    def regret(self) -> tuple[float, float | None]:
-        """The largest regret against any expert, and its bound."""
-        regrets, bounds = self.loss_while_awake - self.expert_losses, self.bounds()
-        worst = int(regrets.argmax())
-        if len(self.prior) == 1:  # it is simply followed; the two sums differ by rounding alone
-            return 0.0, 0.0
         if bounds is None:
-            return float(regrets[worst]), None
+            return None
+        return np.broadcast_to(bounds, self.prior.shape)
+
+    def regret(self) -> Regret:
+        """The largest regret against any expert, and its bound."""
+        if len(self.prior) == 1:  # it is simply followed; the two sums differ by rounding alone
+            return Regret(0.0, 0.0)
+        regrets = self.loss_while_awake - self.expert_losses
+        best = int(regrets.argmax())
+        amount, bounds = float(regrets[best]), self.bounds()
+        if bounds is None:
+            return Regret(amount, None)
         if self.sleeping:  # totals over different rounds say nothing about each other
-            return float(regrets[worst]), float(bounds[worst])
-        return float(regrets[worst]), float((self.expert_losses - self.expert_losses[worst] + bounds).min())
+            return Regret(amount, float(bounds[best]))
+        # Each expert's loss plus its bound limits the learner's loss. With an unequal prior, the lowest of
+        # those limits may not be the best expert's.
+        behind_best = self.expert_losses - self.expert_losses[best]
+        return Regret(amount, float((behind_best + bounds).min()))
 
 
 @summing_kernel
@@ -132,6 +180,10 @@ def _score(
     expected: np.ndarray,
     expert_losses: np.ndarray,
 ) -> None:
+    """Write each round's `lead` and `expected` loss under its `weights`, and add to `expert_losses`.
+
+    A sleeper's entry in `losses` is set to zero. The loops multiply by masks, since a branch would slow them.
+    """
     for t in range(len(weights)):
         weight, loss, vote = weights[t], losses[t], votes[t]
         for i in range(awake.shape[1]):
@@ -151,6 +203,7 @@ def _score(
 
 @summing_kernel
 def _add_while_awake(expected: np.ndarray, awake: np.ndarray, totals: np.ndarray) -> None:
+    """Add each round's `expected` loss to the total of every expert that was awake in it."""
     for t in range(len(expected)):
         for i in range(awake.shape[1]):
             totals[i] += expected[t] * (awake[t, i] != 0)

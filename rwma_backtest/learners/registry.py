@@ -1,7 +1,7 @@
 """From a learner's spec to its rule."""
 
-from dataclasses import fields, is_dataclass
-from typing import Any
+import inspect
+from dataclasses import is_dataclass
 
 from rwma_backtest.errors import RwmaError, unknown
 from rwma_backtest.learners.adahedge import AdaHedge
@@ -14,13 +14,23 @@ from rwma_backtest.learners.wma import Wma
 from rwma_backtest.settings import fraction
 from rwma_backtest.specs import parse_spec
 
-RULES: dict[str, Any] = {rule.name: rule for rule in (Rwma, Wma, AdaHedge, FixedShare, MlPoly, Exp3)}
-PARAMETERS = frozenset(parameter.name for rule in RULES.values() for parameter in fields(rule))
+
+def _parameters(rule: type[Rule]) -> list[str]:
+    """The names of a rule's parameters. Each is a number between 0 and 1."""
+    return list(inspect.signature(rule).parameters)
+
+
+_BUILT_IN: tuple[type[Rule], ...] = (Rwma, Wma, AdaHedge, FixedShare, MlPoly, Exp3)
+RULES = {rule.name: rule for rule in _BUILT_IN}
+PARAMETERS = frozenset(name for rule in _BUILT_IN for name in _parameters(rule))
 WEALTH = "wealth"  # an allocation over ledgers, so it lives in trading/
 
 
-def make_rule(learner: object, **keywords: Any) -> Rule:
-    """The rule for a spec such as `fixed_share:alpha=0.01`, or a user's own, as it is."""
+def make_rule(learner: object, **keywords: object) -> Rule:
+    """The rule for a spec such as `fixed_share:alpha=0.01`, or a user's own, as it is.
+
+    A parameter may come in the spec or as a keyword. A keyword that is None counts as not given.
+    """
     given = {key: value for key, value in keywords.items() if value is not None}
     if isinstance(learner, Rule):
         if given:
@@ -35,9 +45,11 @@ def make_rule(learner: object, **keywords: Any) -> Rule:
     if name not in RULES:
         raise RwmaError(unknown("learner", spec.name, [*RULES, WEALTH]))
     for key, values in spec.values.items():
-        if len(values) > 1 or given.setdefault(key, values[0]) != values[0]:
+        contradicts_keyword = key in given and given[key] != values[0]
+        if len(values) > 1 or contradicts_keyword:
             raise RwmaError(f"The learner {name} takes one value for {key}. Give it once.")
-    known = [parameter.name for parameter in fields(RULES[name])]
+        given[key] = values[0]
+    known = _parameters(RULES[name])
     for key in given:
         if key not in known:
             raise RwmaError(f"The learner {name} has no option {key}. It takes: {', '.join(known) or 'none'}.")
@@ -46,6 +58,7 @@ def make_rule(learner: object, **keywords: Any) -> Rule:
 
 def rule_spec(rule: Rule) -> str:
     """The rule's name with its parameters, as `--learner` takes it."""
-    values: dict[str, Any] = vars(rule) if is_dataclass(rule) else {}
-    name = type(rule).__name__ if rule.name == "custom" else rule.name
-    return ":".join([name, *(f"{key}={value}" for key, value in values.items() if value is not None)])
+    parts = [type(rule).__name__ if rule.name == "custom" else rule.name]
+    if is_dataclass(rule):
+        parts += [f"{key}={value}" for key, value in vars(rule).items() if value is not None]
+    return ":".join(parts)

@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rwma_backtest.errors import RwmaError
+
+State = TypeVar("State")  # what a rule has learned so far; each rule chooses its own type
 
 
 class Block(NamedTuple):
@@ -31,54 +34,92 @@ class Record:
         return -np.log(self.prior)
 
 
-class Rule(ABC):
-    """A way to turn past losses into weights. It holds parameters; what it learns lives in a state."""
+class Rule(ABC, Generic[State]):
+    """A way to turn past losses into weights.
 
-    name: ClassVar[str]
+    A rule holds only its parameters. What it learns lives in a state, which `start` makes and `advance` changes in
+    place, so one rule can serve many runs at once.
+    """
+
+    name: ClassVar[str]  # as `--learner` takes it
     any_losses: ClassVar[bool] = False  # else they must lie in [0, 1]
-    can_sleep: ClassVar[bool] = True
+    can_sleep: ClassVar[bool] = True  # lets experts sit rounds out
     majority: ClassVar[bool] = False  # follows the heavier side instead of drawing
 
     @abstractmethod
-    def start(self, prior: np.ndarray, seed: int) -> Any:
-        """The state before the first round."""
+    def start(self, prior: np.ndarray, seed: int) -> State:
+        """The state before the first round. `prior` holds each expert's starting weight, and sums to 1."""
 
     @abstractmethod
-    def advance(self, state: Any, block: Block, weights: np.ndarray) -> None:
-        """Write each round's weights, in any scale and 0 for sleepers, then learn from its losses."""
+    def advance(self, state: State, block: Block, weights: np.ndarray) -> None:
+        """Play a block: for each round write a row of `weights`, and only then learn from its losses.
+
+        The weights may have any scale. A sleeper's is 0.
+        """
 
     def count_mistakes(
-        self, state: Any, votes: np.ndarray, outcomes: np.ndarray, mistakes: np.ndarray
+        self, state: State, votes: np.ndarray, outcomes: np.ndarray, mistakes: np.ndarray
     ) -> np.ndarray | None:
         """A quicker `advance`, if the rule has one, for losses that are mistakes and experts that never sleep.
 
         It brings each expert's total of `mistakes` up to date, and returns each round's weighted mean vote.
+        A rule without one returns None and changes nothing.
         """
         return None
 
-    def bound(self, state: Any, record: Record) -> np.ndarray | float | None:
+    def bound(self, state: State, record: Record) -> np.ndarray | float | None:
         """The most that the expected regret against each expert can be, or None without a guarantee."""
         return None
 
 
-class Learner(Rule):
+class Learner(Rule[State]):
     """Base class for a learner of your own: write `start`, `weights` and `update`.
 
-    `weights` is always asked before `update` sees that round's losses, so it cannot peek.
+    `weights` is always asked before `update` sees that round's losses, so it cannot peek. Give an instance as
+    `learner` to `backtest`, `combine`, `learn` or `Online`.
+
+    Methods
+    -------
+    start(prior, seed)
+        Return the state: any object that can be changed in place. `prior` holds each expert's starting weight.
+    weights(state)
+        Return a weight of zero or more for each expert, in any scale.
+    update(state, losses)
+        Change the state, given each expert's loss from 0 to 1.
+    bound(state, record)
+        Optional. Return the most that the regret can be, from `record.prior`, `record.losses` and `record.rounds`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import rwma_backtest as rb
+    >>> class FollowTheLeader(rb.Learner):
+    ...     def start(self, prior, seed):
+    ...         return np.zeros(len(prior))
+    ...
+    ...     def weights(self, state):
+    ...         return state == state.min()
+    ...
+    ...     def update(self, state, losses):
+    ...         state += losses
+    >>> rb.learn([[0, 1], [0, 1]], FollowTheLeader()).weights
+    array([[0.5, 0.5],
+           [1. , 0. ]])
     """
 
     name = "custom"
     can_sleep = False
 
     @abstractmethod
-    def weights(self, state: Any) -> np.ndarray:
+    def weights(self, state: State) -> ArrayLike:
         """A weight of zero or more for each expert, in any scale."""
 
     @abstractmethod
-    def update(self, state: Any, losses: np.ndarray) -> None:
+    def update(self, state: State, losses: np.ndarray) -> None:
         """Change `state` in place, given each expert's loss in the round just played."""
 
-    def advance(self, state: Any, block: Block, weights: np.ndarray) -> None:
+    def advance(self, state: State, block: Block, weights: np.ndarray) -> None:
+        """Ask for `weights`, check them and `update`, one round at a time."""
         for row, losses, scored in zip(weights, block.losses, block.scored, strict=True):
             given = np.asarray(self.weights(state), dtype=float)
             if given.shape != row.shape or not (given.min() >= 0 and 0 < given.sum() < np.inf):

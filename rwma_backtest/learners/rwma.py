@@ -1,4 +1,8 @@
-"""The Randomized Weighted Majority Algorithm (Littlestone and Warmuth, 1994)."""
+"""The Randomized Weighted Majority Algorithm.
+
+Littlestone and Warmuth, "The Weighted Majority Algorithm" (1994). The rate that falls with time is from
+Chernov and Zhdanov, "Prediction with Expert Advice under Discounted Loss" (2010).
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,8 +16,12 @@ from rwma_backtest.learners.rule import Block, Record, Rule
 
 
 @dataclass(frozen=True)
-class Rwma(Rule):
-    """Each mistake multiplies a weight by `beta`. Without one, the rate in round t is 2 sqrt(ln n / t)."""
+class Rwma(Rule[Totals]):
+    """Follow each expert with a chance in proportion to its weight. Each mistake multiplies a weight by `beta`.
+
+    Without a beta, the rate ln(1/beta) is 2 sqrt(ln n / t) in round t. That needs no tuning, and keeps the regret
+    under sqrt(t ln n) in every round.
+    """
 
     beta: float | None = None
     name = "rwma"
@@ -22,21 +30,37 @@ class Rwma(Rule):
         return Totals.begin(prior)
 
     def advance(self, state: Totals, block: Block, weights: np.ndarray) -> None:
-        _advance(*state, self._fixed_rate, *block, weights)
+        _advance(
+            state.log_prior,
+            state.losses,
+            state.clock,
+            self._fixed_rate,
+            block.losses,
+            block.scored,
+            block.awake,
+            weights,
+        )
 
     def count_mistakes(
         self, state: Totals, votes: np.ndarray, outcomes: np.ndarray, mistakes: np.ndarray
     ) -> np.ndarray:
-        halves, lead = (2 * state.losses).astype(np.int32), np.empty(len(votes))
+        """Mistakes come in halves, so they are counted in integers, and no matrix of losses or weights is made."""
+        halves = (2 * state.losses).astype(np.int32)
+        lead = np.empty(len(votes))
         _count(np.exp(state.log_prior), halves, state.clock, self._fixed_rate, votes, outcomes, lead)
-        state.losses[:] = mistakes[:] = halves / 2
+        state.losses[:] = halves / 2
+        mistakes[:] = state.losses
         return lead
 
     @property
     def _fixed_rate(self) -> float:
-        return -math.log(self.beta) if self.beta else 0.0
+        """ln(1/beta). To the kernels, 0 means the rate that falls with time."""
+        if self.beta is None:
+            return 0.0
+        return -math.log(self.beta)
 
     def bound(self, state: Totals, record: Record) -> np.ndarray:
+        """With a fixed beta two bounds hold, so this is the smaller."""
         if self.beta is None:
             return anytime_regret(record.surprise, record.rounds, len(record.prior))
         return np.minimum(
@@ -47,7 +71,10 @@ class Rwma(Rule):
 
 @kernel
 def _rate(fixed_rate: float, experts: int, rounds: float) -> float:
-    return fixed_rate or 2 * math.sqrt(math.log(max(experts, 2)) / (rounds + 1))
+    """The rate for the next round, after so many `rounds` were scored."""
+    if fixed_rate:
+        return fixed_rate
+    return 2 * math.sqrt(math.log(max(experts, 2)) / (rounds + 1))
 
 
 @kernel
@@ -60,10 +87,11 @@ def _count(
     outcomes: np.ndarray,
     lead: np.ndarray,
 ) -> None:
+    """Write each round's `lead`, then add its half mistakes to `halves` and count it in `rounds`."""
     table = np.empty(len(prior))
-    least, most = _add_halves(halves, np.empty(0, np.int8), 0)
+    least, most = _add_halves(halves, np.empty(0, np.int8), 0)  # adds nothing, and finds the range
     for t in range(len(votes)):
-        rate = _rate(fixed_rate, len(prior), rounds[0]) / 2
+        rate = _rate(fixed_rate, len(prior), rounds[0]) / 2  # per half mistake
         lead[t] = _mean_vote(prior, halves, least, most, rate, votes[t], table)
         if outcomes[t]:
             rounds[0] += 1
@@ -72,7 +100,7 @@ def _count(
 
 @kernel
 def _add_halves(halves: np.ndarray, votes: np.ndarray, outcome: int) -> tuple[int, int]:
-    """Add each vote's half mistakes; return the least and the most that any expert now has."""
+    """Add 0 for a right vote, 1 for an abstention and 2 for a wrong one. Returns the least and the most of `halves`."""
     least, most = np.int32(2**31 - 1), np.int32(0)
     for i in range(len(halves)):
         count = np.int32(halves[i] + (1 - outcome * votes[i] if len(votes) else 0))
@@ -84,7 +112,11 @@ def _add_halves(halves: np.ndarray, votes: np.ndarray, outcome: int) -> tuple[in
 def _mean_vote(
     prior: np.ndarray, halves: np.ndarray, least: int, most: int, rate: float, votes: np.ndarray, table: np.ndarray
 ) -> float:
-    """In a large pool many experts share a count of mistakes, so each count's weight is computed once."""
+    """The weighted mean of one round's `votes`.
+
+    In a large pool many experts share a count of mistakes, so each count's weight is computed once, into `table`.
+    If there are more counts than experts, each expert's is computed directly.
+    """
     tabled = most - least < len(table)
     for behind in range(most - least + 1 if tabled else 0):
         table[behind] = decay(-rate * behind)
@@ -108,6 +140,7 @@ def _advance(
     awake: np.ndarray,
     weights: np.ndarray,
 ) -> None:
+    """Write each round's `weights`, then add its `losses` to `totals` and count it in `rounds`."""
     scratch = np.empty(awake.shape[1])
     for t in range(len(losses)):
         rate = _rate(fixed_rate, len(totals), rounds[0])
@@ -115,6 +148,7 @@ def _advance(
         if scored[t]:
             rounds[0] += 1
             charge(totals, losses[t])
-            if len(scratch):
+            if len(scratch):  # experts can sleep
                 after = weigh(log_prior, totals, rate, awake[t], scratch)
-                charge_sleepers(totals, losses[t], awake[t], (before - after) / rate)
+                mix_loss = (before - after) / rate
+                charge_sleepers(totals, losses[t], awake[t], mix_loss)

@@ -1,4 +1,7 @@
-"""The Weighted Majority Algorithm (Littlestone and Warmuth, 1994)."""
+"""The Weighted Majority Algorithm.
+
+Littlestone and Warmuth, "The Weighted Majority Algorithm" (1994).
+"""
 
 from dataclasses import dataclass
 
@@ -12,7 +15,11 @@ from rwma_backtest.learners.rwma import Rwma
 
 @dataclass(frozen=True)
 class Wma(Rwma):
-    """The weights of RWMA with a fixed `beta`, but the heavier side always wins and ties go up."""
+    """The weights of RWMA with a fixed `beta`, but the heavier side always wins and ties go up.
+
+    Nothing is drawn, so prices can go against it every day, and its bound is over twice the best expert's mistakes.
+    The `Player` takes the side, since `majority` is set.
+    """
 
     beta: float = 0.5
     name = "wma"

@@ -122,3 +122,13 @@ def test_a_users_learner_runs_like_a_built_in():
 def test_bad_input_is_refused_by_name(call, message):
     with pytest.raises(rb.RwmaError, match=message):
         call()
+
+
+def test_a_keyword_sets_what_the_spec_does():
+    losses = np.random.default_rng(0).random((20, 3))
+    expected = rb.learn(losses, "fixed_share:beta=0.6:alpha=0.2").final_weights
+    assert rb.learn(losses, "fixed_share", beta=0.6, alpha=0.2).final_weights.tolist() == expected.tolist()
+    online = rb.Online(3, "fixed_share", beta=0.6, alpha=0.2)
+    for row in losses:
+        online.update(row)
+    assert online.weights() == pytest.approx(expected)
