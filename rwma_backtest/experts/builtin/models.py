@@ -1,7 +1,5 @@
 """The scikit-learn models behind the trained ensembles."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
@@ -15,21 +13,22 @@ LEAF = 20  # rows; smaller leaves learn single days by heart
 
 
 def _trees(count: int) -> int:
+    """A number of trees, checked."""
     return whole("trees", count, 1, 10_000)
 
 
-def forest(trees: int, depth: int, features: str | None = "sqrt") -> Any:
-    """With `features=None` every split sees all of them, which is plain bagging."""
+def forest(trees: int, depth: int, features: str | None = "sqrt") -> RandomForestClassifier:
+    """A random forest. With `features=None` every split sees all of them, which is plain bagging."""
     return RandomForestClassifier(
         _trees(trees), max_depth=whole("depth", depth, 1), min_samples_leaf=LEAF, max_features=features
     )
 
 
-def adaboost(trees: int) -> Any:
+def adaboost(trees: int) -> AdaBoostClassifier:
     return AdaBoostClassifier(n_estimators=_trees(trees))
 
 
-def gradient_boosting(trees: int, depth: int, rate: float) -> Any:
+def gradient_boosting(trees: int, depth: int, rate: float) -> GradientBoostingClassifier:
     return GradientBoostingClassifier(
         n_estimators=_trees(trees),
         max_depth=whole("depth", depth, 1),
@@ -38,7 +37,8 @@ def gradient_boosting(trees: int, depth: int, rate: float) -> Any:
     )
 
 
-def ridge() -> Any:
+def ridge() -> Ridge:
+    """A linear regression whose slopes are pulled toward zero."""
     return Ridge(alpha=10.0)
 
 
@@ -49,21 +49,29 @@ class Stack(RegressorMixin, BaseEstimator):
         self.holdout = holdout
 
     def fit(self, features: np.ndarray, returns: np.ndarray) -> "Stack":
+        """Weigh three models by how they forecast the last rows from the earlier ones, then fit each on all rows."""
         held_out = round(len(returns) * fraction("holdout", self.holdout))
-        split = min(max(len(returns) - held_out, 5), len(returns) - 5)
+        split = min(max(len(returns) - held_out, 5), len(returns) - 5)  # at least five rows on each side
         self.models_ = [
             ridge(),
             DecisionTreeRegressor(max_depth=3, min_samples_leaf=LEAF, random_state=0),
             KNeighborsRegressor(min(50, split), algorithm="kd_tree"),
         ]
-        trials = [model.fit(features[:split], returns[:split]).predict(features[split:]) for model in self.models_]
-        weights = (
-            LinearRegression(positive=True, fit_intercept=False).fit(np.column_stack(trials), returns[split:]).coef_
-        )
-        self.weights_ = weights / weights.sum() if weights.any() else np.full(len(weights), 1 / len(weights))
+        for model in self.models_:
+            model.fit(features[:split], returns[:split])
+        blend = LinearRegression(positive=True, fit_intercept=False)
+        weights = blend.fit(self._forecasts(features[split:]), returns[split:]).coef_
+        if not weights.any():  # no model helped, so all count alike
+            weights = np.ones(len(weights))
+        self.weights_ = weights / weights.sum()
         for model in self.models_:
             model.fit(features, returns)
         return self
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        return np.column_stack([model.predict(features) for model in self.models_]) @ self.weights_
+        """The weighted mean of the models' forecasts of the next return."""
+        return self._forecasts(features) @ self.weights_
+
+    def _forecasts(self, features: np.ndarray) -> np.ndarray:
+        """Rows x models."""
+        return np.column_stack([model.predict(features) for model in self.models_])

@@ -15,11 +15,18 @@ def momentum(bars: Bars, days: int = 21) -> np.ndarray:
 
 @strategy
 def rsi_momentum(bars: Bars, days: int = 14) -> np.ndarray:
-    """Up while RSI is above 50."""
+    """Up while RSI is above 50.
+
+    RSI, the relative strength index, is the average rise as a percentage of the average move.
+    Wilder, "New Concepts in Technical Trading Systems" (1978).
+    """
     return bars.ta.rsi(days) - 50
 
 
 @strategy
 def ultimate_oscillator(bars: Bars, short: int = 7, medium: int = 14, long: int = 28) -> np.ndarray:
-    """Up while Williams' ultimate oscillator is above 50."""
+    """Up while Williams' ultimate oscillator is above 50.
+
+    It measures where the closes lie in their days' ranges, from 0 to 100, over three periods that weigh 4, 2 and 1.
+    """
     return only(bars.ta.ultosc(short, medium, long) - 50, has_range(bars, long))

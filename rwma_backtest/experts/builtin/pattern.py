@@ -20,6 +20,10 @@ def pattern(bars: Bars, days: int = 3) -> np.ndarray:
     outcomes = outcomes_of(bars.ta.close).astype(np.int64)
     votes = np.full(len(bars), np.nan)
     if len(bars) > days:
-        states = np.lib.stride_tricks.sliding_window_view(outcomes[:-1] > 0, days) @ (1 << np.arange(days))
-        votes[days:] = pd.Series(outcomes[days:]).groupby(states).cumsum() - outcomes[days:]
+        # A state is the last `days` moves, read as the bits of a number.
+        recent_rises = np.lib.stride_tricks.sliding_window_view(outcomes[:-1] > 0, days)
+        states = recent_rises @ 2 ** np.arange(days)
+        followed_by = outcomes[days:]
+        running_sums = pd.Series(followed_by).groupby(states).cumsum()
+        votes[days:] = running_sums - followed_by  # today's own outcome is not known yet
     return votes

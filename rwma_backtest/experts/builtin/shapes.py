@@ -7,6 +7,7 @@ from rwma_backtest.experts.bars import Bars
 
 
 def yesterday(values: np.ndarray) -> np.ndarray:
+    """Each bar's value from the bar before."""
     return np.concatenate([[np.nan], values[:-1]])
 
 
@@ -24,14 +25,17 @@ def fade(values: np.ndarray, low: float, high: float) -> np.ndarray:
 
 def held(votes: np.ndarray) -> np.ndarray:
     """Keep the last vote until the opposite one."""
-    return votes[np.maximum.accumulate(np.where(votes != 0, np.arange(len(votes)), 0))]
+    bar_of_vote = np.where(votes != 0, np.arange(len(votes)), 0)
+    bar_of_last_vote = np.maximum.accumulate(bar_of_vote)
+    return votes[bar_of_last_vote]
 
 
 def only(votes: np.ndarray, where: np.ndarray) -> np.ndarray:
     """Abstain unless `where` holds."""
-    return votes * where
+    return np.where(where | np.isnan(votes), votes, 0.0)
 
 
 def has_range(bars: Bars, days: int) -> np.ndarray:
     """Where prices have moved at all. Otherwise TA-Lib's oscillators give 0, which reads as an extreme."""
-    return bars.ta.max(max(days, 2), of="high") > bars.ta.min(max(days, 2), of="low")
+    period = max(days, 2)  # the shortest that TA-Lib takes
+    return bars.ta.max(period, of="high") > bars.ta.min(period, of="low")

@@ -47,33 +47,55 @@ def price_vs_sma(bars: Bars, days: int = 200) -> np.ndarray:
     ]
 )
 def macd(bars: Bars, fast: int = 12, slow: int = 26, signal: int = 9) -> np.ndarray:
-    """Up while MACD is above its signal line."""
+    """Up while MACD is above its signal line.
+
+    MACD is the `fast` exponential average less the `slow` one. Its signal line is an exponential average of that,
+    over `signal` bars. The indicator is Gerald Appel's.
+    """
     _, _, histogram = bars.ta.macd(fast, slow, signal)
     return histogram
 
 
 @strategy(grid={"strength": [0, 25]})
 def adx_dmi(bars: Bars, days: int = 14, strength: float = 25) -> np.ndarray:
-    """With the stronger directional index, while ADX is at least `strength`."""
+    """With the stronger directional index, while ADX is at least `strength`.
+
+    The two indices measure how far the highs have risen and the lows have fallen. ADX, from 0 to 100, says how
+    one-sided that has been.
+    Wilder, "New Concepts in Technical Trading Systems" (1978).
+    """
     adx = bars.ta.adx(days)
-    return only((bars.ta.plus_di(days) - bars.ta.minus_di(days)) * adx, adx >= strength)
+    direction = bars.ta.plus_di(days) - bars.ta.minus_di(days)
+    # ADX is never negative, so the product keeps the direction's sign and takes on ADX's longer warm-up.
+    return only(direction * adx, adx >= strength)
 
 
 @strategy(grid={"days": [14, 25]})
 def aroon(bars: Bars, days: int = 25) -> np.ndarray:
-    """Up while the last high is more recent than the last low."""
+    """Up while the last high is more recent than the last low.
+
+    The high and the low are the extremes of today and the `days` bars before it. The indicator is Tushar Chande's.
+    """
     return bars.ta.aroonosc(days)
 
 
 @strategy
 def parabolic_sar(bars: Bars, step: float = 0.02, maximum: float = 0.2) -> np.ndarray:
-    """Up while the close is above the parabolic stop."""
+    """Up while the close is above the parabolic stop.
+
+    Each day the stop closes a share of its distance to the trend's extreme. That share grows by `step` with each new
+    extreme, up to `maximum`. When the price touches the stop, it changes sides.
+    Wilder, "New Concepts in Technical Trading Systems" (1978).
+    """
     return bars.ta.close - bars.ta.sar(step, maximum)
 
 
 @strategy(grid={"days": [15, 30]})
 def trix(bars: Bars, days: int = 15) -> np.ndarray:
-    """Up while the triple-smoothed average rises."""
+    """Up while the triple-smoothed average rises.
+
+    That is an exponential average of the closes over `days` bars, taken three times over.
+    """
     return bars.ta.trix(days)
 
 
