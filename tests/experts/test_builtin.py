@@ -33,3 +33,36 @@ def test_pattern_is_the_weighted_majority_of_every_table(days):
     assert (
         rb.backtest(prices, strategies=f"pattern:days={days}").votes.iloc[:, 0].tolist() == np.sign(p_up - 0.5).tolist()
     )
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("macd:fast=26:slow=12", r"fast \(26\) must not be above slow \(12\)"),
+        ("macd:fast=12,30", r"fast \(30\) must not be above slow \(26\)"),
+        ("ultimate_oscillator:short=20", r"short \(20\) must not be above medium \(14\)"),
+        ("ultimate_oscillator:long=10", r"medium \(14\) must not be above long \(10\)"),
+        ("parabolic_sar:step=0.3", r"step \(0.3\) must not be above maximum \(0.2\)"),
+        ("rsi_reversion:low=80", r"low \(80\) must not be above high \(70\)"),
+    ],
+)
+def test_parameters_out_of_order_are_refused(spec, message):
+    with pytest.raises(rb.StrategyError, match=message):
+        rb.backtest(walk(), strategies=spec)
+
+
+@pytest.mark.parametrize("family", DEFAULT, ids=lambda family: family.name)
+def test_no_two_parameters_are_silently_swapped(family):
+    prices = walk(volatility=0.02)
+    usual = rb.backtest(prices, strategies=family.name).votes.iloc[:, -1]
+    values = dict(part.split("=") for part in usual.name.split(":")[1:])
+    for first, second in itertools.combinations(values, 2):
+        if values[first] == values[second]:
+            continue
+        swapped = values | {first: values[second], second: values[first]}
+        spec = ":".join([family.name, *(f"{key}={value}" for key, value in swapped.items())])
+        try:
+            votes = rb.backtest(prices, strategies=spec, start=usual.index[0]).votes.iloc[:, 0]
+        except rb.RwmaError:
+            continue
+        assert votes.tolist() != usual.tolist(), spec

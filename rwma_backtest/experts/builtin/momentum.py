@@ -3,7 +3,7 @@
 import numpy as np
 
 from rwma_backtest.experts.bars import Bars
-from rwma_backtest.experts.builtin.shapes import has_range, only
+from rwma_backtest.experts.builtin.shapes import has_range, only, require_rising
 from rwma_backtest.experts.strategy import strategy
 
 
@@ -29,4 +29,5 @@ def ultimate_oscillator(bars: Bars, short: int = 7, medium: int = 14, long: int 
 
     It measures where the closes lie in their days' ranges, from 0 to 100, over three periods that weigh 4, 2 and 1.
     """
+    require_rising(short=short, medium=medium, long=long)
     return only(bars.ta.ultosc(short, medium, long) - 50, has_range(bars, long))

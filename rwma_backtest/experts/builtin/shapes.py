@@ -1,9 +1,21 @@
 """Common ways to turn an indicator into a vote. All keep the NaN of the warm-up."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.bars import Bars
+
+
+def require_rising(**parameters: float) -> None:
+    """Refuse parameters unless each is at most the next.
+
+    Out of order, some are quietly swapped or capped by TA-Lib, and the expert is not the one that its name says.
+    """
+    for (name, value), (next_name, next_value) in pairwise(parameters.items()):
+        if value > next_value:
+            raise RwmaError(f"{name} ({value:g}) must not be above {next_name} ({next_value:g}).")
 
 
 def yesterday(values: np.ndarray) -> np.ndarray:
@@ -18,8 +30,7 @@ def outside(values: np.ndarray, low: np.ndarray | float, high: np.ndarray | floa
 
 def fade(values: np.ndarray, low: float, high: float) -> np.ndarray:
     """Up below `low` and down above `high`."""
-    if low > high:
-        raise RwmaError(f"low ({low:g}) must not be above high ({high:g}).")
+    require_rising(low=low, high=high)
     return -outside(values, low, high)
 
 

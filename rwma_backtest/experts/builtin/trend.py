@@ -3,7 +3,7 @@
 import numpy as np
 
 from rwma_backtest.experts.bars import Bars
-from rwma_backtest.experts.builtin.shapes import only
+from rwma_backtest.experts.builtin.shapes import only, require_rising
 from rwma_backtest.experts.strategy import strategy
 
 
@@ -52,6 +52,7 @@ def macd(bars: Bars, fast: int = 12, slow: int = 26, signal: int = 9) -> np.ndar
     MACD is the `fast` exponential average less the `slow` one. Its signal line is an exponential average of that,
     over `signal` bars. The indicator is Gerald Appel's.
     """
+    require_rising(fast=fast, slow=slow)
     _, _, histogram = bars.ta.macd(fast, slow, signal)
     return histogram
 
@@ -87,6 +88,7 @@ def parabolic_sar(bars: Bars, step: float = 0.02, maximum: float = 0.2) -> np.nd
     extreme, up to `maximum`. When the price touches the stop, it changes sides.
     Wilder, "New Concepts in Technical Trading Systems" (1978).
     """
+    require_rising(step=step, maximum=maximum)
     return bars.ta.close - bars.ta.sar(step, maximum)
 
 
