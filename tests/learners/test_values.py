@@ -8,8 +8,7 @@ import pytest
 from river import base, ensemble, optim
 
 import rwma_backtest as rb
-from rwma_backtest.trading.draws import draw_calls, uniforms
-from tests.helpers import ROOT
+from tests.helpers import ROOT, bars, scripted
 
 CASES = json.loads((ROOT / "tests" / "data" / "learner_cases.json").read_text(encoding="utf-8"))["cases"]
 
@@ -33,16 +32,26 @@ def test_reference_values(case, name):
     }
     for key in found.keys() & expected.keys():
         assert found[key] == pytest.approx(np.array(expected[key], float), abs=1e-12, nan_ok=True), key
-    for draw in ("lazy", "independent"):
-        if turnover := expected.get(f"expected_turnover_{draw}"):
-            chances = uniforms(np.arange(40_000), np.arange(len(run.p_up)).astype("datetime64[D]"))
-            calls = draw_calls(np.nan_to_num(run.p_up), np.isnan(run.p_up), chances, draw)
-            assert np.abs(np.diff(calls, axis=0, prepend=0)).sum(axis=0).mean() == pytest.approx(turnover, abs=0.05)
     if (bound := expected.get("mistake_bound")) and not sleeping:
         if rule == "rwma" and parameters:  # of its two bounds, the smaller is shown
             rate = -math.log(parameters["beta"])
             bound = min(bound, run.expert_losses.min() + math.log(experts) / rate + rate * days / 8)
         assert run.expert_losses.min() + run.regret_bound == pytest.approx(bound, abs=1e-12)
+
+
+@pytest.mark.parametrize("draw", ["lazy", "independent"])
+def test_reference_turnover(draw):
+    """Over many seeds, the position moves as far as the reference expects of that draw."""
+    key = f"expected_turnover_{draw}"
+    case = next(case for case in CASES if any(key in result for result in case["results"].values()))
+    expected = next(result for result in case["results"].values() if key in result)
+    votes = np.pad(case["votes"], [(0, 1), (0, 0)])  # one more bar shows the last outcome
+    prices = bars(100 + np.cumsum([0, *case["outcomes"]]))
+    pool = [scripted(column, f"expert{at}") for at, column in enumerate(votes.T)]
+    options = {"strategies": pool, "prior": "equal", "beta": expected["params"]["beta"], "draw": draw}
+    positions = [rb.backtest(prices, seed=seed, **options).daily.position[:-1] for seed in range(400)]
+    turnovers = np.abs(np.diff(positions, prepend=0)).sum(axis=1)
+    assert turnovers.mean() == pytest.approx(expected[key], abs=3 * turnovers.std() / math.sqrt(len(turnovers)))
 
 
 def longhand(name, losses):
