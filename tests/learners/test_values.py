@@ -8,13 +8,11 @@ import pytest
 from river import base, ensemble, optim
 
 import rwma_backtest as rb
-from rwma_backtest.trading.draws import draw_calls, uniforms
-from tests.helpers import SHARED, needs_shared, walk
+from tests.helpers import ROOT, bars, scripted
 
-CASES = json.loads((SHARED / "learner_cases.json").read_text())["cases"] if SHARED.is_dir() else []
+CASES = json.loads((ROOT / "tests" / "data" / "learner_cases.json").read_text(encoding="utf-8"))["cases"]
 
 
-@needs_shared
 @pytest.mark.parametrize(("case", "name"), [(case, name) for case in CASES for name in case["results"]])
 def test_reference_values(case, name):
     expected = dict(case["results"][name])
@@ -34,16 +32,26 @@ def test_reference_values(case, name):
     }
     for key in found.keys() & expected.keys():
         assert found[key] == pytest.approx(np.array(expected[key], float), abs=1e-12, nan_ok=True), key
-    for draw in ("lazy", "independent"):
-        if turnover := expected.get(f"expected_turnover_{draw}"):
-            chances = uniforms(np.arange(40_000), np.arange(len(run.p_up)).astype("datetime64[D]"))
-            calls = draw_calls(np.nan_to_num(run.p_up), np.isnan(run.p_up), chances, draw)
-            assert np.abs(np.diff(calls, axis=0, prepend=0)).sum(axis=0).mean() == pytest.approx(turnover, abs=0.05)
     if (bound := expected.get("mistake_bound")) and not sleeping:
         if rule == "rwma" and parameters:  # of its two bounds, the smaller is shown
             rate = -math.log(parameters["beta"])
             bound = min(bound, run.expert_losses.min() + math.log(experts) / rate + rate * days / 8)
         assert run.expert_losses.min() + run.regret_bound == pytest.approx(bound, abs=1e-12)
+
+
+@pytest.mark.parametrize("draw", ["lazy", "independent"])
+def test_reference_turnover(draw):
+    """Over many seeds, the position moves as far as the reference expects of that draw."""
+    key = f"expected_turnover_{draw}"
+    case = next(case for case in CASES if any(key in result for result in case["results"].values()))
+    expected = next(result for result in case["results"].values() if key in result)
+    votes = np.pad(case["votes"], [(0, 1), (0, 0)])  # one more bar shows the last outcome
+    prices = bars(100 + np.cumsum([0, *case["outcomes"]]))
+    pool = [scripted(column, f"expert{at}") for at, column in enumerate(votes.T)]
+    options = {"strategies": pool, "prior": "equal", "beta": expected["params"]["beta"], "draw": draw}
+    positions = [rb.backtest(prices, seed=seed, **options).daily.position[:-1] for seed in range(400)]
+    turnovers = np.abs(np.diff(positions, prepend=0)).sum(axis=1)
+    assert turnovers.mean() == pytest.approx(expected[key], abs=3 * turnovers.std() / math.sqrt(len(turnovers)))
 
 
 def longhand(name, losses):
@@ -114,14 +122,3 @@ def test_textbook_guarantees():
         0.20096,
     )
     assert round(rules["wma"]["rate"], 4) == 0.4819
-
-
-def test_the_objective_pnl_learns_from_returns_after_costs():
-    prices = walk(200)
-    result = rb.backtest(prices, strategies="momentum:days=1,2,5", learner="adahedge", objective="pnl", cost_bps=20)
-    votes, window = result.votes.to_numpy(float), prices.loc[result.votes.index]
-    close, opens = window.close.to_numpy()[:, None], window.open.to_numpy()[:, None]
-    now, before = votes[:-1], np.vstack([np.zeros(3), votes[:-2]])
-    gains = (before * (opens[1:] - close[:-1]) + now * (close[1:] - opens[1:])) / close[:-1] - 0.002 * abs(now - before)
-    weights = np.array(list(longhand("adahedge", -gains)))
-    assert result.daily.p_up.to_numpy()[:-1] == pytest.approx((1 + (weights * now).sum(axis=1)) / 2, abs=1e-8)

@@ -1,12 +1,25 @@
 """Common ways to turn an indicator into a vote. All keep the NaN of the warm-up."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.bars import Bars
 
 
+def require_rising(**parameters: float) -> None:
+    """Refuse parameters unless each is at most the next.
+
+    Out of order, some are quietly swapped or capped by TA-Lib, and the expert is not the one that its name says.
+    """
+    for (name, value), (next_name, next_value) in pairwise(parameters.items()):
+        if value > next_value:
+            raise RwmaError(f"{name} ({value:g}) must not be above {next_name} ({next_value:g}).")
+
+
 def yesterday(values: np.ndarray) -> np.ndarray:
+    """Each bar's value from the bar before."""
     return np.concatenate([[np.nan], values[:-1]])
 
 
@@ -17,21 +30,23 @@ def outside(values: np.ndarray, low: np.ndarray | float, high: np.ndarray | floa
 
 def fade(values: np.ndarray, low: float, high: float) -> np.ndarray:
     """Up below `low` and down above `high`."""
-    if low > high:
-        raise RwmaError(f"low ({low:g}) must not be above high ({high:g}).")
+    require_rising(low=low, high=high)
     return -outside(values, low, high)
 
 
 def held(votes: np.ndarray) -> np.ndarray:
     """Keep the last vote until the opposite one."""
-    return votes[np.maximum.accumulate(np.where(votes != 0, np.arange(len(votes)), 0))]
+    bar_of_vote = np.where(votes != 0, np.arange(len(votes)), 0)
+    bar_of_last_vote = np.maximum.accumulate(bar_of_vote)
+    return votes[bar_of_last_vote]
 
 
 def only(votes: np.ndarray, where: np.ndarray) -> np.ndarray:
     """Abstain unless `where` holds."""
-    return votes * where
+    return np.where(where | np.isnan(votes), votes, 0.0)
 
 
 def has_range(bars: Bars, days: int) -> np.ndarray:
     """Where prices have moved at all. Otherwise TA-Lib's oscillators give 0, which reads as an extreme."""
-    return bars.ta.max(max(days, 2), of="high") > bars.ta.min(max(days, 2), of="low")
+    period = max(days, 2)  # the shortest that TA-Lib takes
+    return bars.ta.max(period, of="high") > bars.ta.min(period, of="low")
