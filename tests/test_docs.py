@@ -8,7 +8,7 @@ import pytest
 
 import rwma_backtest as rb
 from rwma_backtest.cli.main import rwma
-from rwma_backtest.market.yahoo import download as yahoo
+from tests import fake_yahoo
 from tests.helpers import ROOT, cli, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,10 +16,9 @@ EXAMPLES = {page.name: re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding
 
 
 @pytest.mark.parametrize("page", [name for name, blocks in EXAMPLES.items() if blocks])
-def test_examples_run(page, monkeypatch):
+def test_examples_run(page, monkeypatch, tmp_path):
     prices = rb.load_prices("sample:sp500", start="2015")
-    download = yahoo.Download(prices.rename_axis("Date"), "America/New_York", 57_600)
-    monkeypatch.setattr(yahoo, "download", lambda _: download)
+    fake_yahoo.install(monkeypatch, tmp_path).serve(prices)
     for name in ("spy.csv", "data/fund.csv", "prices/A.csv", "prices/B.csv"):
         write(name, prices.to_csv())
     names = {}

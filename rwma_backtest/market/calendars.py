@@ -1,6 +1,7 @@
 """The days on which a market trades."""
 
 from datetime import date, datetime, time, timedelta
+from functools import cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -30,16 +31,30 @@ def trading_days(first: date, last: date, calendar: str | None, history: np.ndar
     they are the weekdays on which the dates of `history` have lately fallen.
     """
     days = np.arange(np.datetime64(first), np.datetime64(last) + 1)
-    usual = days[np.isin(weekday(days), list(open_weekdays(history)))]
-    if calendar is None or not len(days):
-        return usual
+    if calendar is not None and len(days):
+        sessions = _sessions(calendar, first.year, last.year)
+        if sessions is not None:
+            return days[np.isin(days, sessions)]
+    return days[np.isin(weekday(days), list(open_weekdays(history)))]
 
+
+def knows_holidays(calendar: str | None, first: date, last: date) -> bool:
+    """Whether `trading_days` leaves out the holidays between these days, or can go only by weekdays."""
+    return calendar is not None and _sessions(calendar, first.year, last.year) is not None
+
+
+@cache
+def _sessions(calendar: str, first_year: int, last_year: int) -> np.ndarray | None:
+    """The days on which an exchange is open in these years, or None if its calendar does not cover them."""
     import exchange_calendars  # slow, and needed only where the age of data matters
 
-    if calendar not in exchange_calendars.get_calendar_names():
-        raise RwmaError(unknown("calendar", calendar, exchange_calendars.get_calendar_names()))
+    names = {name.upper(): name for name in exchange_calendars.get_calendar_names()}
+    if calendar.upper() not in names:
+        raise RwmaError(unknown("calendar", calendar, names))
     try:
-        exchange = exchange_calendars.get_calendar(calendar, start=f"{first.year}-01-01", end=f"{last.year}-12-31")
+        exchange = exchange_calendars.get_calendar(
+            names[calendar.upper()], start=f"{first_year}-01-01", end=f"{last_year}-12-31"
+        )
     except ValueError:  # some exchanges publish their holidays only a year ahead
-        return usual
-    return days[np.isin(days, exchange.sessions.to_numpy().astype("datetime64[D]"))]
+        return None
+    return exchange.sessions.to_numpy().astype("datetime64[D]")

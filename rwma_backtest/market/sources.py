@@ -21,7 +21,7 @@ NO_DIVIDENDS = (
     "This sample is a price index, so dividends are missing: long positions earn less than they would, and shorts more."
 )
 _TICKER = re.compile(
-    r"\^?[A-Z0-9][A-Z0-9&-]{0,19}(\.(?!GZ|PQ|PY)[A-Z]{1,2}|\.(NYB|NYM|CBT|CME|CMX|TWO|SAU))?(=[XF])?",
+    r"\^?[A-Z0-9][A-Z0-9&_-]{0,19}(\.(?!GZ|PQ|PY)[A-Z]{1,2}|\.(NYB|NYM|CBT|CME|CMX|TWO|SAU))?(=[XF])?",
     re.IGNORECASE,
 )
 

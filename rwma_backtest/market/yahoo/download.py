@@ -1,93 +1,84 @@
-"""Downloading a whole daily history from Yahoo Finance, through yfinance."""
+"""Downloading a ticker's whole daily history: finished bars only, repaired where Yahoo's are wrong."""
 
-import json
-import logging
-import time
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Any
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 
 from rwma_backtest import clock
 from rwma_backtest.errors import DataError
-from rwma_backtest.market.calendars import close_of
+from rwma_backtest.market.yahoo import chart, repair
+from rwma_backtest.market.yahoo.exchanges import MIDNIGHT, Exchange, calendar_of
 
-WAITS = (1.0, 3.0)  # seconds before each retry
-SETTLE = timedelta(minutes=20)  # closing auctions and Yahoo's delay
-MIDNIGHT = 86_400
-
-
-class DownloadError(DataError):
-    def __init__(self, message: str, passing: bool = False) -> None:
-        super().__init__(message)
-        self.passing = passing
+COLUMNS = [*repair.PRICES, "Volume"]
 
 
 @dataclass(frozen=True)
 class Download:
-    bars: pd.DataFrame  # finished ones only, in Yahoo's columns
-    zone: str
-    closes_at: int  # seconds after local midnight
+    bars: pd.DataFrame  # in COLUMNS, each with a close
+    exchange: Exchange
+    fetched: datetime
+    null_days: tuple[date, ...]  # which Yahoo lists, but without a close
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Heading:
+    """What a chart says beside its bars."""
+
+    exchange: Exchange
+    session_day: date | None  # the day of the session that Yahoo calls current
+    latest_price: float | None
 
 
 def download(ticker: str) -> Download:
-    for wait in WAITS:
-        try:
-            return _download_once(ticker)
-        except DownloadError as error:
-            if not error.passing:
-                raise
-            logging.getLogger(__name__).info("%s Trying again in %g s.", error, wait)
-            time.sleep(wait)
-    return _download_once(ticker)
+    from rwma_backtest.market.yahoo.parsing import parse  # imports yfinance
 
-
-def _download_once(ticker: str) -> Download:
-    import yfinance
-    from yfinance import exceptions
-    from yfinance.data import YfData
-
-    # By default yfinance turns every failure into an empty frame, and it remembers failed replies.
-    hidden, yfinance.config.debug.hide_exceptions = yfinance.config.debug.hide_exceptions, False
-    YfData.cache_get.cache_clear()
-    asked_at = clock.now()
+    fetched = clock.now()
+    reply = chart.whole_history(ticker)
+    heading = _read_heading(reply)
+    rows = _finished(parse(ticker, reply, heading.exchange.zone, repair=False), heading, fetched)
+    null = _is_null(rows)
+    quoted = rows[~null]
+    if quoted.empty:
+        raise DataError(f"Yahoo has no finished bar of {ticker}; try later.")
     try:
-        client = yfinance.Ticker(ticker)
-        # period="max" would stop at 99 years.
-        bars = client.history(start="1900-01-01", auto_adjust=False, actions=False)
-        session = client.history_metadata.get("currentTradingPeriod", {}).get("regular", {})
-    except exceptions.YFRateLimitError as error:
-        raise DownloadError("Yahoo's rate limit refused the request; wait a few minutes.", True) from error
-    except exceptions.YFTzMissingError as error:
-        raise DownloadError(f"Yahoo does not know the symbol {ticker}; check its spelling there.") from error
-    except exceptions.YFPricesMissingError as error:
-        raise DownloadError(f"Yahoo has no prices for {ticker}; the symbol is unknown or delisted.") from error
-    except Exception as error:  # a reply of the wrong shape fails inside yfinance in many ways
-        replied = isinstance(error, json.JSONDecodeError) or getattr(error, "response", None)
-        if isinstance(error, OSError) and not replied and "HTTP" not in type(error).__name__:
-            raise DownloadError("Yahoo cannot be reached; check the network connection.", True) from error
-        raise DownloadError("Yahoo has an outage or sent a broken reply; try later.", True) from error
-    finally:
-        yfinance.config.debug.hide_exceptions = hidden
-    if bars.empty:
-        raise DownloadError(f"Yahoo sent an empty reply for {ticker}; try later.", True)
-    return _finished(bars, session, asked_at)
+        repaired = parse(ticker, reply, heading.exchange.zone, repair=True)
+        bars, warnings = repair.checked(quoted, repaired, heading.latest_price)
+    except DataError as error:
+        bars = quoted
+        warnings = [f"yfinance's repair failed, so a wrong adjustment or a 100-fold error may remain. {error}"]
+    return Download(bars[COLUMNS], heading.exchange, fetched, tuple(rows.index[null].date), tuple(warnings))
 
 
-def _finished(bars: pd.DataFrame, session: dict[str, Any], asked_at: datetime) -> Download:
+def _read_heading(reply: chart.Chart) -> _Heading:
+    try:
+        meta = reply.result()["meta"]
+        zone = ZoneInfo(meta["exchangeTimezoneName"])
+        session_end = meta.get("currentTradingPeriod", {}).get("regular", {}).get("end")
+        session_day, closes_at = None, MIDNIGHT
+        if session_end is not None:
+            # A session that ends at midnight belongs to the day before.
+            last_second = datetime.fromtimestamp(session_end, zone) - timedelta(seconds=1)
+            session_day = last_second.date()
+            closes_at = 3600 * last_second.hour + 60 * last_second.minute + last_second.second + 1
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise DataError(chart.BROKEN) from error
+    calendar = calendar_of(meta.get("exchangeName"), zone.key, meta.get("instrumentType"))
+    return _Heading(Exchange(zone.key, closes_at, calendar), session_day, meta.get("regularMarketPrice"))
+
+
+def _finished(rows: pd.DataFrame, heading: _Heading, fetched: datetime) -> pd.DataFrame:
     """Yahoo does not flag a bar that is still trading, so compare the clock with the session's end."""
-    zone, closes_at, session_day = str(bars.index.tz), MIDNIGHT, None
-    if (end := session.get("end")) is not None:
-        stamp = end if isinstance(end, pd.Timestamp) else pd.Timestamp(end, unit="s", tz="UTC")
-        last_second = stamp.tz_convert(zone) - timedelta(seconds=1)
-        session_day = last_second.date()
-        closes_at = 3600 * last_second.hour + 60 * last_second.minute + last_second.second + 1
-    bars = bars.tz_localize(None).rename_axis("Date")
-    bars = bars[~bars.index.duplicated()]
-    while len(bars):
-        day = bars.index[-1].date()
-        if asked_at >= close_of(day, zone, closes_at if session_day and day <= session_day else MIDNIGHT) + SETTLE:
-            break
-        bars = bars[:-1]
-    return Download(bars, zone, closes_at)
+    last_day = heading.exchange.last_finished_day(fetched)
+    if heading.session_day is not None and heading.session_day < last_day:
+        # These are the hours of an earlier session, which may have closed early. So wait for midnight.
+        surely_over = replace(heading.exchange, closes_at=MIDNIGHT).last_finished_day(fetched)
+        last_day = max(heading.session_day, surely_over)
+    return rows[rows.index <= pd.Timestamp(last_day)]
+
+
+def _is_null(rows: pd.DataFrame) -> pd.Series:
+    """Yahoo writes nulls, or zeros throughout, on a day for which it has no bar."""
+    return rows[["Close", "Adj Close"]].isna().any(axis=1) | (rows[COLUMNS].fillna(0) == 0).all(axis=1)
