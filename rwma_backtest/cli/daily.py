@@ -7,7 +7,7 @@ import click
 
 from rwma_backtest.cli import console, options
 from rwma_backtest.errors import RwmaError
-from rwma_backtest.output import csv_text, write_file
+from rwma_backtest.output import write_file
 from rwma_backtest.settings import as_path
 
 if TYPE_CHECKING:
@@ -28,52 +28,62 @@ def signal(history: bool, csv: str | None, anew: bool, show_command: bool, **fla
 
     With no SOURCE: the workspace's sources.
     """
-    from rwma_backtest import pipeline
-    from rwma_backtest.daily.signal import daily_signals
-    from rwma_backtest.portfolio.watchlist import gather
-    from rwma_backtest.report import calls, wording
-
     request = console.request_of(flags)
     if history:
         _history(request, flags["sources"], as_path("csv", csv) if csv else None)
-        return
-    if csv:
+    elif csv:
         raise RwmaError("--csv exports the journal. Add --history.")
+    else:
+        _calls(request, anew, show_command)
+
+
+def _calls(request: "Request", anew: bool, show_command: bool) -> None:
+    from rwma_backtest import pipeline
+    from rwma_backtest.daily.documents import morning_document
+    from rwma_backtest.daily.notes import notes_on
+    from rwma_backtest.daily.signal import daily_signals
+    from rwma_backtest.daily.text import show_morning
+    from rwma_backtest.portfolio.watchlist import gather
+    from rwma_backtest.report import wording
+
     if not request.sources:
         raise RwmaError("There is no source. Name one, like: rwma signal SPY, or list sources in rwma.toml.")
     pool = pipeline.prepare(request.settings)
     console.hint_at_strategies(request)
-    found = daily_signals(gather(request.sources, request.settings), pool, request.settings, anew)
-    for each in found["signals"]:
-        console.warn(f"{each['symbol']}: {text}" for text in each["warnings"] + request.json * each["notes"])
-    console.show(found, request.json, lambda found: calls.show_signals(found, show_command))
-    for failure in wording.failures(found["failed"]):
+    morning = daily_signals(gather(request.sources, request.settings), pool, request.settings, anew)
+
+    for each in morning.signals:
+        warnings = list(each.warnings)
+        if request.json:  # the text shows the notes under each call
+            warnings += notes_on(each)
+        console.warn(f"{each.record.subject.symbol}: {warning}" for warning in warnings)
+    console.show(morning_document(morning), request.json, lambda _: show_morning(morning, show_command))
+    for failure in wording.failures(morning.failed):
         console.tell(f"Error: {failure}")
-    if found["failed"] or not all(each["refreshed"] for each in found["signals"]):
-        raise SystemExit(console.SOME_FAILED if found["signals"] else 1)
+
+    if not morning.signals and not morning.any_outdated:
+        raise SystemExit(1)
+    if morning.failed or not all(each.is_sound for each in morning.signals):
+        raise SystemExit(console.SOME_FAILED)
 
 
 def _history(request: "Request", sources: tuple[str, ...], csv: Path | None) -> None:
-    from rwma_backtest.daily.journal import journal_path, open_journal
-    from rwma_backtest.daily.scoring import CALL_COLUMNS, history
-    from rwma_backtest.daily.signal import source_key
-    from rwma_backtest.report import calls
+    from rwma_backtest.daily.documents import history_csv, history_document
+    from rwma_backtest.daily.entries import file_key
+    from rwma_backtest.daily.history import read_history
+    from rwma_backtest.daily.journal import journal_path
+    from rwma_backtest.daily.text import show_history
 
     workspace = request.settings.workspace
-    files = [file for name in sources for path in [as_path("source", name)] for file in (path, *path.glob("*"))]
-    found = history(journal_path(workspace), [*sources, *(source_key(file, "", workspace) for file in files)])
+    files = []
+    for source in sources:
+        path = as_path("source", source)
+        files += [path, *path.glob("*")]  # a folder stands for its files
+    history = read_history(journal_path(workspace), [*sources, *(file_key(file, workspace) for file in files)])
     if csv:
-        with open_journal(journal_path(workspace), writing=False) as journal:
-            recorded = [(workspace or Path()) / record["source"] for record in journal.find("records")]
-        inputs = [*files, *recorded, *request.precious]
-        console.check_table_path(csv, inputs)
-        columns = [*CALL_COLUMNS, "result", "late"]
-        rows = (
-            [record["record"], record["symbol"], *(call[column] for column in columns)]
-            for record in found["records"]
-            for call in record["calls"]
-        )
-        write_file(csv, csv_text(["record", "symbol", *columns], rows))
-    console.show(found, request.json, calls.show_history)
+        recorded = [(workspace or Path()) / source for source in history.sources]
+        console.check_table_path(csv, [*files, *recorded, *request.precious])
+        write_file(csv, history_csv(history))
+    console.show(history_document(history), request.json, lambda _: show_history(history))
     if csv:
         console.name_files({"Calls": csv}, request.json)

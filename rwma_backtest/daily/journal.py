@@ -1,55 +1,35 @@
 """The journal of daily calls: one SQLite file, in which rows are added and never changed."""
 
+import json
+import logging
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import asdict
+from datetime import date, datetime
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
+from rwma_backtest.daily.batches import Batch, assemble, pack, unpack
+from rwma_backtest.daily.entries import Call, Decision, Outcome, Record, Revision, Subject
+from rwma_backtest.daily.overlap import Scale
+from rwma_backtest.daily.plugin_code import PluginCode
+from rwma_backtest.daily.schema import FORMAT, insert, upgrade
+from rwma_backtest.daily.setup import Setup
 from rwma_backtest.errors import RwmaError
+from rwma_backtest.market.prices import Prices
 
-FORMAT = 1
 WAIT_SECONDS = 60  # for another run's write
 
-_TABLES = {
-    # One source under one set of settings. Of those with the same fingerprint, the newest is continued.
-    "records": """id INTEGER PRIMARY KEY, symbol TEXT NOT NULL, source TEXT NOT NULL, fingerprint TEXT NOT NULL,
-        settings TEXT NOT NULL, pool TEXT NOT NULL, code TEXT NOT NULL, first_bar TEXT NOT NULL,
-        start TEXT NOT NULL, recorded_at TEXT NOT NULL""",
-    "calls": """record INTEGER NOT NULL REFERENCES records, as_of TEXT NOT NULL, action TEXT NOT NULL,
-        p_up REAL NOT NULL, position REAL NOT NULL, close REAL NOT NULL, data_hash TEXT NOT NULL,
-        had_later_bars INTEGER NOT NULL, version TEXT NOT NULL, recorded_at TEXT NOT NULL,
-        PRIMARY KEY (record, as_of)""",
-    # A revised price adds a row, and the last one counts.
-    "outcomes": """id INTEGER PRIMARY KEY, record INTEGER NOT NULL REFERENCES records, as_of TEXT NOT NULL,
-        date TEXT NOT NULL, move REAL NOT NULL, direction INTEGER NOT NULL, late INTEGER NOT NULL,
-        recorded_at TEXT NOT NULL""",
-    "revisions": """id INTEGER PRIMARY KEY, symbol TEXT NOT NULL, source TEXT NOT NULL, text TEXT NOT NULL,
-        recorded_at TEXT NOT NULL""",
-}
-_SCHEMA = [
-    *(f"CREATE TABLE {name} ({columns})" for name, columns in _TABLES.items()),
-    *(
-        f"CREATE TRIGGER no_{change}_of_{name} BEFORE {change} ON {name} "
-        "BEGIN SELECT RAISE(ABORT, 'the journal is never rewritten'); END"
-        for name in _TABLES
-        for change in ("update", "delete")
-    ),
-    "CREATE INDEX records_by_source ON records (symbol, source)",
-    "CREATE INDEX outcomes_by_call ON outcomes (record, as_of)",
-    # Not part of the record: the closes as last seen, to notice revisions by.
-    "CREATE TABLE seen (symbol TEXT, source TEXT, dates BLOB, closes BLOB, PRIMARY KEY (symbol, source))",
-    f"PRAGMA user_version = {FORMAT}",
-]
-_CALLS = """
-    SELECT calls.*, outcomes.date AS outcome_date, move, direction, late FROM calls
-    LEFT JOIN outcomes ON outcomes.id =
-        (SELECT max(id) FROM outcomes WHERE record = calls.record AND as_of = calls.as_of)
-    WHERE calls.record = ? ORDER BY calls.as_of"""
-
-Row = dict[str, Any]
+_RECORDS = """
+    SELECT records.*, coalesce(digest, code) AS digest FROM records LEFT JOIN digests ON byte_digest = code"""
+_REVISIONS = """
+    SELECT revisions.* FROM revisions JOIN records USING (symbol, source)
+    WHERE records.id = ? AND (
+        record = records.id OR (record IS NULL AND datetime(revisions.recorded_at) >= datetime(records.recorded_at))
+    ) ORDER BY revisions.id"""
 
 
 def journal_path(workspace: Path | None) -> Path:
@@ -63,40 +43,195 @@ class Journal:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
-    def find(self, table: str, **equal: Any) -> list[Row]:
-        where = " AND ".join(f"{column} = :{column}" for column in equal) or "1"
-        return list(map(dict, self._connection.execute(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", equal)))
+    def records(self, subject: Subject | None = None) -> list[Record]:
+        """All records, or those of one subject, oldest first."""
+        if subject is None:
+            rows = self._select(f"{_RECORDS} ORDER BY id")
+        else:
+            rows = self._select(f"{_RECORDS} WHERE symbol = ? AND source = ? ORDER BY id", *asdict(subject).values())
+        return [_record(row) for row in rows]
 
-    def add(self, table: str, **row: Any) -> int:
-        verb = "INSERT" if table in _TABLES else "REPLACE"
-        values = ", ".join(f":{column}" for column in row)
-        return self._connection.execute(f"{verb} INTO {table} ({', '.join(row)}) VALUES ({values})", row).lastrowid or 0
+    def calls(self, record: Record) -> list[Call]:
+        """Every call of a record, in the order in which they were made."""
+        return [_call(row) for row in self._select("SELECT * FROM calls WHERE record = ? ORDER BY id", record.number)]
 
-    def calls(self, record: int) -> list[Row]:
-        """A record's calls in date order, each with its outcome where that is known."""
-        return list(map(dict, self._connection.execute(_CALLS, [record])))
+    def standing_calls(self, record: Record) -> dict[date, Call]:
+        """The call that counts for each day."""
+        return {call.as_of: call for call in self.calls(record) if not call.misdated}
+
+    def outcomes(self, record: Record) -> dict[date, Outcome]:
+        """The outcome that counts for each day's call."""
+        rows = self._select("SELECT * FROM outcomes WHERE record = ? ORDER BY id", record.number)
+        return {outcome.as_of: outcome for outcome in map(_outcome, rows) if not outcome.misdated}
+
+    def revisions(self, record: Record) -> list[Revision]:
+        rows = self._select(_REVISIONS, record.number)
+        return [Revision(row["text"], datetime.fromisoformat(row["recorded_at"])) for row in rows]
+
+    def prices(self, record: Record) -> Prices | None:
+        """The record's whole history of prices, as last seen."""
+        rows = self._select("SELECT * FROM batches WHERE record = ? ORDER BY id DESC", record.number)
+        return assemble(map(_batch, rows))
+
+    def add_record(self, subject: Subject, setup: Setup, first_bar: date, start: date, now: datetime) -> Record:
+        number = self._add(
+            "records",
+            **asdict(subject),
+            settings=json.dumps(setup.options),
+            pool=json.dumps(setup.experts),
+            code=setup.code,
+            columns=json.dumps(setup.columns),
+            method=setup.method,
+            first_bar=first_bar,
+            start=start,
+            recorded_at=now,
+        )
+        return Record(number, subject, setup, first_bar, start, now)
+
+    def add_call(self, record: Record, call: Call) -> None:
+        row = asdict(call)
+        decision = row.pop("decision")
+        self._add("calls", record=record.number, **decision, **row)
+
+    def add_outcome(self, record: Record, outcome: Outcome) -> None:
+        row = asdict(outcome)
+        row["date"] = row.pop("next_day")
+        self._add("outcomes", record=record.number, **row)
+
+    def add_revision(self, record: Record, revision: Revision) -> None:
+        self._add("revisions", record=record.number, **asdict(record.subject), **asdict(revision))
+
+    def add_batch(self, record: Record, batch: Batch) -> None:
+        self._add(
+            "batches",
+            record=record.number,
+            price_scale=batch.scale.price if batch.scale else None,
+            volume_scale=batch.scale.volume if batch.scale else None,
+            columns=json.dumps(list(batch.bars.columns)),
+            bars=pack(batch.bars),
+        )
+
+    def recognise(self, code: PluginCode) -> None:
+        """Let the records of format 1 that were made with these very files be known by their syntax from now on."""
+        self._connection.execute(
+            "INSERT OR IGNORE INTO digests SELECT code, ? FROM records WHERE code = ? LIMIT 1",
+            [code.digest, code.byte_digest],
+        )
+
+    def _select(self, query: str, *values: object) -> list[sqlite3.Row]:
+        return self._connection.execute(query, values).fetchall()
+
+    def _add(self, table: str, **row: object) -> int:
+        days = {column: value.isoformat() for column, value in row.items() if isinstance(value, date)}
+        return insert(self._connection, table, row | days)
 
 
 @contextmanager
-def open_journal(path: Path, writing: bool = True) -> Iterator[Journal]:
-    """One transaction: all that is added within it is kept, or none."""
-    try:
-        if writing:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        absent = not writing and not (path.exists() and path.stat().st_size)
-        with closing(
-            sqlite3.connect(":memory:" if absent else path, timeout=WAIT_SECONDS, isolation_level=None)
-        ) as connection:
-            connection.row_factory = sqlite3.Row
-            connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise RwmaError(f"The journal {path} has format {version}, from a newer rwma. Upgrade to open it.")
-            for statement in _SCHEMA if version == 0 else ():
-                connection.execute(statement)
+def writing(path: Path) -> Iterator[Journal]:
+    """One transaction: all that is added within it is kept, or none. An older format is migrated within it."""
+    with _explaining_failure("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        existed = path.exists()
+        with closing(_connect(path)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            found = _format_of(connection, path)
+            if existed and found == 0:
+                _warn_of_empty_file(path, "A new journal begins in it.")
+            upgrade(connection, found)
             yield Journal(connection)
             connection.execute("COMMIT")
-    except (sqlite3.Error, OSError) as error:
-        raise RwmaError(
-            f"Cannot {'write' if writing else 'read'} the journal {path}: {error}. It is left as it was."
-        ) from error
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Journal]:
+    """The journal as it is now. The file is left as it is: an older format is migrated in memory."""
+    with _explaining_failure("read", path), closing(_connect(":memory:")) as copy:
+        if not path.exists():
+            upgrade(copy, 0)
+            yield Journal(copy)
+            return
+        with closing(_connect(path)) as connection:
+            connection.execute("BEGIN")
+            found = _format_of(connection, path)
+            if found == FORMAT:
+                yield Journal(connection)
+                return
+            if found == 0:
+                _warn_of_empty_file(path, "There is nothing to show.")
+            connection.backup(copy)
+        upgrade(copy, found)
+        yield Journal(copy)
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)
+    connection.row_factory = sqlite3.Row
+    return connection
+
+
+def _format_of(connection: sqlite3.Connection, path: Path) -> int:
+    (found,) = connection.execute("PRAGMA user_version").fetchone()
+    if found > FORMAT:
+        raise RwmaError(f"The journal {path} has format {found}, from a newer rwma. Upgrade to open it.")
+    return int(found)
+
+
+def _warn_of_empty_file(path: Path, consequence: str) -> None:
+    logging.getLogger(__name__).warning(
+        "Warning: The journal %s is an empty file. %s If it held calls, they are lost: restore it from a backup.",
+        path,
+        consequence,
+    )
+
+
+@contextmanager
+def _explaining_failure(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError, zlib.error) as error:
+        raise RwmaError(f"Cannot {verb} the journal {path}: {error}. It is left as it was.") from error
+
+
+def _record(row: sqlite3.Row) -> Record:
+    setup = Setup(
+        options=json.loads(row["settings"]),
+        experts=tuple(json.loads(row["pool"])),
+        code=row["digest"],
+        columns=tuple(json.loads(row["columns"])),
+        method=row["method"],
+    )
+    return Record(
+        number=row["id"],
+        subject=Subject(row["symbol"], row["source"]),
+        setup=setup,
+        first_bar=date.fromisoformat(row["first_bar"]),
+        start=date.fromisoformat(row["start"]),
+        recorded_at=datetime.fromisoformat(row["recorded_at"]),
+    )
+
+
+def _call(row: sqlite3.Row) -> Call:
+    return Call(
+        decision=Decision(date.fromisoformat(row["as_of"]), row["action"], row["p_up"], row["p_down"], row["position"]),
+        close=row["close"],
+        data_hash=row["data_hash"],
+        had_later_bars=bool(row["had_later_bars"]),
+        version=row["version"],
+        recorded_at=datetime.fromisoformat(row["recorded_at"]),
+    )
+
+
+def _outcome(row: sqlite3.Row) -> Outcome:
+    return Outcome(
+        as_of=date.fromisoformat(row["as_of"]),
+        next_day=date.fromisoformat(row["date"]),
+        move=row["move"],
+        direction=row["direction"],
+        late=bool(row["late"]),
+        recorded_at=datetime.fromisoformat(row["recorded_at"]),
+    )
+
+
+def _batch(row: sqlite3.Row) -> Batch:
+    scale = None if row["price_scale"] is None else Scale(row["price_scale"], row["volume_scale"])
+    return Batch(unpack(row["bars"], json.loads(row["columns"])), scale)

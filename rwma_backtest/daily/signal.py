@@ -1,177 +1,215 @@
-"""The daily signal: the last row of a backtest from a pinned start, recorded once."""
+"""The daily signal: the last row of a backtest from a pinned start, entered in the journal."""
 
-import hashlib
-import json
-from dataclasses import replace
-from datetime import date, datetime
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from rwma_backtest import clock, pipeline, progress
-from rwma_backtest.analysis.plays import choose_rule
-from rwma_backtest.analysis.study import Study
-from rwma_backtest.daily.journal import Journal, Row, journal_path, open_journal
-from rwma_backtest.daily.scoring import note_outcomes, note_revisions
-from rwma_backtest.errors import DataError, counted
+from rwma_backtest import clock, progress
+from rwma_backtest.daily.backtest import Backtest, Leader, run_backtest
+from rwma_backtest.daily.entries import Call, Decision, Record, Subject, subject_of
+from rwma_backtest.daily.joining import join
+from rwma_backtest.daily.journal import Journal, journal_path, writing
+from rwma_backtest.daily.plugin_code import PluginCode, plugin_code
+from rwma_backtest.daily.recording import Entry, enter_call
+from rwma_backtest.daily.scoring import score_calls
+from rwma_backtest.daily.setup import Setup, differences, make_setup
+from rwma_backtest.daily.timing import Timing, timing_of
+from rwma_backtest.errors import DataError
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
-from rwma_backtest.learners.registry import WEALTH, rule_spec
-from rwma_backtest.market.calendars import open_weekdays
-from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.prices import Origin, Prices
 from rwma_backtest.portfolio.watchlist import Watchlist, alone, per_symbol, unused
 from rwma_backtest.settings import Settings
 from rwma_backtest.version import __version__
 
-# A change in one of these begins a new record.
-RECORDED = (
-    "objective",
-    "sleeping",
-    "prior",
-    "seed",
-    "draw",
-    "cost_bps",
-    "short_bps",
-    "fill",
-    "long_only",
-    "start",
-)
+RECENT_BARS = 30  # a bar that a file lacks is named for this long
 
 
-def daily_signals(watchlist: Watchlist, pool: Pool, settings: Settings, anew: bool) -> dict[str, Any]:
-    """Each symbol's call, and the reason for each that has none."""
-    signals: list[Row] = []
-    failed, setup = dict(watchlist.failed), _setup(pool, settings)
+@dataclass(frozen=True)
+class Freshness:
+    """Whether a call rests on the latest prices."""
+
+    age_days: int  # since the last bar
+    days_missed: tuple[date, ...]  # on which the market has traded since
+    missing_days: tuple[date, ...]  # on which it traded before, though the prices have no bar
+    has_calendar: bool  # without one, a day missed may have been a holiday
+    cut_short: bool  # by the option end
+
+    @property
+    def old(self) -> bool:
+        return bool(self.days_missed)
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One symbol's call of the day."""
+
+    decision: Decision
+    leaders: tuple[Leader, ...]
+    freshness: Freshness
+    record: Record
+    entry: Entry
+    why_new_record: tuple[str, ...]  # if this call begins one beside an older one
+    command: str | None  # None if no command would give the same call
+    kept_bars: int  # early ones that came from the journal, since the source no longer has them
+    warnings: tuple[str, ...]
+
+    @property
+    def changed(self) -> bool | None:
+        """Whether it differs from the last call for an earlier day, if there is one."""
+        previous = self.entry.previous
+        return None if previous is None else previous.decision.action != self.decision.action
+
+    @property
+    def recorded_action(self) -> str | None:
+        standing = self.entry.standing
+        return None if standing is None else standing.decision.action
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it is today's call, and the one that the journal holds."""
+        is_current = not self.freshness.old and not self.freshness.cut_short
+        return is_current and self.recorded_action == self.decision.action
+
+
+@dataclass(frozen=True)
+class Morning:
+    """A whole watchlist's calls."""
+
+    signals: tuple[Signal, ...]
+    failed: dict[str, str]  # why a symbol has no call
+    any_outdated: bool  # some have none only because their prices could not be refreshed
+    journal: Path
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What one symbol's call is made from."""
+
+    prices: Prices  # as the source gives them today
+    pool: Pool
+    code: PluginCode
+    settings: Settings
+    anew: bool
+    cuts: int  # in the look-ahead check
+
+
+def daily_signals(watchlist: Watchlist, pool: Pool, settings: Settings, anew: bool) -> Morning:
+    """Make and record each symbol's call. With `anew`, the records begin again on today's prices."""
+    code = plugin_code(pool)
+    signals: list[Signal] = []
+    outdated: list[str] = []
+    failed = dict(watchlist.failed)
 
     def add_signal(prices: Prices) -> None:
-        signals.append(_signal(prices, pool, alone(prices, settings), setup, anew, cuts_for(len(signals))))
+        if prices.origin.outdated:
+            outdated.append(prices.origin.symbol)
+            raise DataError(prices.origin.warnings[-1])
+        signals.append(_signal(_Job(prices, pool, code, alone(prices, settings), anew, cuts_for(len(signals)))))
 
     for entry in progress.track(watchlist.entries, "Signals", len(watchlist.entries)):
         for symbol, reason in per_symbol(entry, settings, add_signal).items():
             if reason is not None:
                 failed[unused(symbol, failed)] = reason
-    return {"signals": signals, "failed": failed, "journal": str(journal_path(settings.workspace))}
+    return Morning(tuple(signals), failed, bool(outdated), journal_path(settings.workspace))
 
 
-def source_key(path: Path | None, label: str, workspace: Path | None) -> str:
-    """A source's name in the journal. It stays the same from any folder, and if the workspace moves."""
-    if path is None:
-        return label
-    path = path.parent.resolve() / path.name
-    inside = workspace is not None and path.is_relative_to(workspace.resolve())
-    return path.relative_to(workspace.resolve()).as_posix() if workspace and inside else path.as_posix()
+def _signal(job: _Job) -> Signal:
+    """Find the record, run the backtest, and enter the call. The journal is not locked while the backtest runs."""
+    own = _own_settings(job.prices.origin, job.settings)
+    timing = timing_of(job.prices, own.timezone, clock.now().astimezone().replace(microsecond=0))
+    timing.refuse_future_bars()
+    subject = subject_of(job.prices.origin, own.workspace)
+    setup = make_setup(own, job.pool.experts.names, job.code.digest, list(job.prices.columns))
+    path = journal_path(own.workspace)
+
+    with writing(path) as journal:
+        journal.recognise(job.code)
+        record = _matching_record(journal, subject, setup)
+        prices, settings = _pinned(journal, record, job)
+
+    backtest = run_backtest(prices, job.pool, settings, job.cuts)
+
+    with writing(path) as journal:
+        if _matching_record(journal, subject, setup) == record:
+            first_bar = prices.dates[0].item()
+            why_new: list[str] = []
+            if record is None or (job.anew and (record.first_bar, record.start) != (first_bar, backtest.start)):
+                why_new = _why_new_record(journal.records(subject), setup)
+                record = journal.add_record(subject, setup, first_bar, backtest.start, timing.now)
+            signal = _enter(journal, record, backtest, prices, timing, settings.end)
+            return replace(signal, why_new_record=tuple(why_new))
+    return _signal(job)  # another run has just begun the record, and pinned its start
 
 
-def _setup(pool: Pool, settings: Settings) -> dict[str, str]:
-    rule = choose_rule(settings)
-    chosen = {"learner": rule_spec(rule) if rule else WEALTH} | {key: getattr(settings, key) for key in RECORDED}
-    return {
-        "settings": json.dumps(chosen, default=str, sort_keys=True),
-        "pool": json.dumps(sorted(pool.experts.names)),
-        "code": pool.code_digest(),
-    }
+def _own_settings(origin: Origin, settings: Settings) -> Settings:
+    """The settings with this symbol's own options, under any name that it was read by."""
+    file_name = Path(str(origin.source)).name
+    stem = Path(file_name.removesuffix(".gz")).stem
+    if origin.session is None:
+        settings = settings.for_symbol(origin.source, file_name, stem)
+    return settings.for_symbol(origin.symbol)
 
 
-def _signal(prices: Prices, pool: Pool, settings: Settings, setup: dict[str, str], anew: bool, cuts: int) -> Row:
-    origin, path = prices.origin, journal_path(settings.workspace)
-    is_file = origin.session is None and not str(origin.source).startswith("sample:")
-    source = source_key(origin.path if is_file else None, str(origin.source), settings.workspace)
-    whose = {"symbol": origin.symbol, "source": source}
-    # The columns decide which experts can vote.
-    fingerprint = hashlib.sha256(json.dumps([setup, list(prices.columns)]).encode()).hexdigest()[:16]
-
-    with open_journal(path, writing=False) as journal:
-        records = journal.find("records", **whose, fingerprint=fingerprint)
-    if records and not anew:
-        _refuse_lost_history(prices, records[-1])
-    pinned = replace(settings, start=date.fromisoformat(records[-1]["start"])) if records and not anew else settings
-    study = pipeline.run(prices, pool, pinned, cuts).study
-    pins = {"first_bar": str(prices.dates[0]), "start": str(study.contest.market.dates[0])}
-    cut_short = len(prices.until(settings.end)) < len(prices)
-    now = clock.now().astimezone()
-    stamp = now.isoformat(timespec="seconds")
-
-    with open_journal(path) as journal:
-        if journal.find("records", **whose, fingerprint=fingerprint) == records:
-            notes = note_revisions(journal, whose, prices, stamp)
-            if not records or (anew and any(records[-1][key] != pins[key] for key in pins)):
-                if journal.find("records", **whose):
-                    why = "as --anew asks" if records else "since the settings, the pool or plugin code changed"
-                    notes.append(f"This call begins a new record beside the old one, {why}.")
-                record = journal.add("records", **whose, fingerprint=fingerprint, **setup, **pins, recorded_at=stamp)
-            else:
-                record = records[-1]["id"]
-            call = _record_call(journal, record, study, cut_short, stamp, notes)
-            note_outcomes(journal, whose, study.contest.prices, stamp)
-            age = _age(study.contest.prices, now)
-            return {
-                **whose,
-                **call,
-                **age,
-                "refreshed": not origin.outdated,
-                "start": pins["start"],
-                "command": study.command,
-                "notes": [*_old_note(age, call, cut_short), *notes],
-                "warnings": study.warnings,
-            }
-    return _signal(prices, pool, settings, setup, anew, cuts)  # another run has just pinned the start
+def _matching_record(journal: Journal, subject: Subject, setup: Setup) -> Record | None:
+    """The record to go on with: the newest one with this setup."""
+    matching = [record for record in journal.records(subject) if not differences(record.setup, setup)]
+    return matching[-1] if matching else None
 
 
-def _refuse_lost_history(prices: Prices, record: Row) -> None:
-    first = str(prices.dates[0])
-    if first > record["first_bar"] or np.datetime64(record["start"]) not in prices.dates:
-        raise DataError(
-            f"The source has lost its pinned history: the journal's record starts on {record['start']}, on bars "
-            f"from {record['first_bar']}, but the prices now run from {first} to {prices.dates[-1]}. Restore "
-            "them, or begin a new record beside the old one with: rwma signal --anew"
-        )
+def _pinned(journal: Journal, record: Record | None, job: _Job) -> tuple[Prices, Settings]:
+    """The prices and the settings under which today's backtest continues the record's earlier ones."""
+    if record is None or job.anew:
+        return job.prices, job.settings
+    prices = job.prices
+    if record.first_bar not in prices.dates.tolist():
+        prices = join(record, journal.prices(record), prices)
+    return prices, replace(job.settings, start=record.start)
 
 
-def _record_call(
-    journal: Journal, record: int, study: Study, had_later_bars: bool, stamp: str, notes: list[str]
-) -> Row:
-    call, calls = study.next_call, journal.calls(record)
-    previous = next((each for each in reversed(calls) if each["as_of"] < call["as_of"]), None)
-    standing = next((each for each in calls if each["as_of"] == call["as_of"]), None)
-    is_newest = not calls or calls[-1]["as_of"] < call["as_of"]
-    if is_newest:
-        journal.add(
-            "calls",
-            record=record,
-            **{key: call[key] for key in ("as_of", "action", "p_up", "position")},
-            close=float(study.contest.market.close[-1]),
-            data_hash=study.contest.prices.digest(),
-            had_later_bars=had_later_bars,
-            version=__version__,
-            recorded_at=stamp,
-        )
-    elif standing is None:
-        notes.append(f"Not recorded: the journal already has a call for {calls[-1]['as_of']}, and fills in no day.")
-    elif standing["action"] != call["action"]:
-        notes.append(f"Revised data gives {call['action']}, but the recorded call, {standing['action']}, stands.")
-    return call | {
-        "changed": previous and previous["action"] != call["action"],
-        "previous": previous and {key: previous[key] for key in ("as_of", "action")},
-        "record": record,
-        "recorded_action": call["action"] if is_newest else standing and standing["action"],
-    }
-
-
-def _age(prices: Prices, now: datetime) -> Row:
-    """Data is old once a whole day on which this market usually trades has passed without a bar."""
-    last, today = prices.dates[-1], np.datetime64(now.date())
-    open_days = open_weekdays(prices.dates)
-    missed = np.busday_count(last + np.timedelta64(1, "D"), today, weekmask=[day in open_days for day in range(7)])
-    return {"age_days": int((today - last).astype(int)), "old": bool(missed > 0)}
-
-
-def _old_note(age: Row, call: Row, cut_short: bool) -> list[str]:
-    if cut_short:
-        return [f"NOT TODAY'S CALL: the option end cuts the prices off after {call['as_of']}."]
-    if not age["old"]:
+def _why_new_record(older: list[Record], setup: Setup) -> list[str]:
+    """How this setup differs from the older record that is most like it."""
+    if not older:
         return []
-    return [
-        f"OLD DATA: the last bar is {call['as_of']}, {counted(age['age_days'], 'day')} ago. "
-        "Unless the market has been shut since, this is not today's call."
-    ]
+    fewest = min((differences(record.setup, setup) for record in reversed(older)), key=len)
+    return fewest or ["--anew asks for it"]
+
+
+def _enter(
+    journal: Journal, record: Record, backtest: Backtest, prices: Prices, timing: Timing, end: date | None
+) -> Signal:
+    """Record the call, and score the earlier ones. `prices` is the whole history, with any bars from the journal."""
+    as_of = backtest.decision.as_of
+    cut_short = len(prices.until(end)) < len(prices)
+    call = Call(
+        decision=backtest.decision,
+        close=float(backtest.prices.close[-1]),
+        data_hash=backtest.data_hash,
+        had_later_bars=cut_short,
+        version=__version__,
+        recorded_at=timing.now,
+    )
+    entry = enter_call(journal, record, call, prices, timing)
+
+    first_call = min(day for each in journal.records(record.subject) for day in [as_of, *journal.standing_calls(each)])
+    score_calls(journal, record, backtest.prices, timing, timing.missing_days(since=first_call))
+
+    freshness = Freshness(
+        age_days=(timing.today - as_of).days,
+        days_missed=tuple(timing.days_missed(as_of)),
+        missing_days=tuple(timing.missing_days(since=prices.dates[-RECENT_BARS:][0].item())),
+        has_calendar=prices.origin.calendar is not None,
+        cut_short=cut_short,
+    )
+    kept_bars = len(prices) - len(timing.prices)
+    return Signal(
+        decision=backtest.decision,
+        leaders=backtest.leaders,
+        freshness=freshness,
+        record=record,
+        entry=entry,
+        why_new_record=(),
+        command=None if kept_bars else backtest.command,
+        kept_bars=kept_bars,
+        warnings=backtest.warnings,
+    )
