@@ -74,6 +74,7 @@ def _rounding(close: np.ndarray) -> np.ndarray:
     """The most that rounding to the source's decimals can have changed each close, as a share of it."""
     recent = close[-SEAM:]
     for decimals in (2, 3, 4):
-        if np.allclose(recent, recent.round(decimals), rtol=1e-12, atol=0):
+        is_round = np.isclose(recent, recent.round(decimals), rtol=1e-12, atol=0)
+        if is_round.mean() > 0.5:  # not all, since bars that the journal has rescaled are not round
             return 0.5 * 10.0**-decimals / np.abs(close)
     return np.zeros(len(close))

@@ -24,7 +24,7 @@ def score_calls(journal: Journal, current: Record, prices: Prices, timing: Timin
             if any(outcome.as_of < day < outcome.next_day for day in missing):
                 continue
             earlier = known.get(outcome.as_of)
-            if earlier is None or (same_closes and _differ(earlier, outcome)):
+            if earlier is None or (same_closes and _corrects(outcome, earlier)):
                 journal.add_outcome(record, outcome)
 
 
@@ -47,5 +47,7 @@ def _outcomes(calls: Collection[Call], prices: Prices, timing: Timing) -> Iterat
         )
 
 
-def _differ(old: Outcome, new: Outcome) -> bool:
+def _corrects(new: Outcome, old: Outcome) -> bool:
+    if new.next_day > old.next_day:  # the source has lost the bar that the call was scored on
+        return False
     return old.next_day != new.next_day or old.direction != new.direction or abs(old.move - new.move) > NOISE
