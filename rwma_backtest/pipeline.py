@@ -10,13 +10,14 @@ from rwma_backtest.analysis.study import Study
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.bars import Bars
 from rwma_backtest.experts.lookahead import CUTS, check_pool
-from rwma_backtest.experts.pool import Pool, make_pool, prior_weights
+from rwma_backtest.experts.pool import Pool, make_pool
 from rwma_backtest.experts.voting import collect_votes
 from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.player import starting_weights
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality.screen import screen
 from rwma_backtest.notices import Kind, notices_of
+from rwma_backtest.priors import prior_weights
 from rwma_backtest.result import Result
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.fills import make_market
@@ -58,7 +59,7 @@ def hold_contest(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUT
         market=market,
         terms=Terms.of(settings),
         names=names,
-        votes=ballots.votes[first:],
+        votes=ballots.table[first:],
         prior=starting_weights(prior_weights(ballots.experts, settings.prior), len(names)),
         warnings=[
             *screened.notices(first),

@@ -54,7 +54,7 @@ def check_expert(expert: Expert, prices: Prices) -> int:
     bars = Bars(prices)
     before = {name: getattr(bars.ta, name).copy() for name in prices.columns}
     ballots = collect_votes(Experts.of(expert), bars)
-    votes = ballots.votes[:, 0]
+    votes = ballots.table[:, 0]
     for name, values in before.items():
         if not np.array_equal(values, getattr(bars.ta, name)):
             raise StrategyError(

@@ -10,7 +10,7 @@ from rwma_backtest.errors import LookAheadError, StrategyError
 from rwma_backtest.experts.bars import Bars
 from rwma_backtest.experts.printing import printing_to_stderr
 from rwma_backtest.experts.strategy import Expert
-from rwma_backtest.experts.voting import Ballots, place, values_of
+from rwma_backtest.experts.voting import Votes, place, values_of
 from rwma_backtest.market.prices import Prices
 
 CUTS = 90
@@ -25,13 +25,13 @@ def cuts_for(place_in_list: int) -> int:
     return CUTS if place_in_list < FULLY_CHECKED else FEW_CUTS
 
 
-def check_pool(ballots: Ballots, prices: Prices, cuts: int = CUTS) -> None:
+def check_pool(ballots: Votes, prices: Prices, cuts: int = CUTS) -> None:
     """Check every strategy that is not built in."""
     for family in ballots.strategies:
         if cuts and not family.built_in:
             columns = [column for column, each in enumerate(ballots.experts.strategies) if each is family]
-            for column in _suspects(np.array(columns), ballots.votes, prices.close):
-                check_cuts(ballots.experts[column], prices, choose_cuts(ballots.votes[:, column], prices.close, cuts))
+            for column in _suspects(np.array(columns), ballots.table, prices.close):
+                check_cuts(ballots.experts[column], prices, choose_cuts(ballots.table[:, column], prices.close, cuts))
 
 
 def _moves(close: np.ndarray) -> np.ndarray:

@@ -1,12 +1,8 @@
 """From specs, plugins and signal files to the pool of experts."""
 
-import hashlib
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from rwma_backtest.errors import RwmaError, StrategyError, some, unknown
 from rwma_backtest.experts.builtin import BUILT_IN, DEFAULT, ENSEMBLES
@@ -28,13 +24,6 @@ class Pool:
     code: dict[str, Path]  # the plugins' files
     inputs: list[Path]  # those, and the files of signals
     warnings: list[str]
-
-    def code_digest(self) -> str:
-        """A hash of the plugin code behind the pool. It is the same for all pools of built-ins."""
-        used = {Path(each.file) for each in set(self.experts.strategies) if not each.built_in}
-        files = used.union(self.code.values()) if used else used
-        contents = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.is_file())
-        return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
 
 
 def make_pool(settings: Settings) -> Pool:
@@ -60,7 +49,6 @@ def make_pool(settings: Settings) -> Pool:
         experts = Experts.joined([experts, *(each.experts() for each in signals)])
     if not experts:
         raise RwmaError("The pool is empty. Name at least one strategy.")
-    check_prior(experts, settings.prior)
 
     present = {each.name for each in set(experts.strategies)} if plugins else set()
     named_files = {path.resolve() for path in settings.plugins if path.is_file()}
@@ -104,22 +92,3 @@ def _named(text: str, known: dict[str, Strategy]) -> Experts:
             names = [*known, *GROUPS, *(each.name for each in installed)]
             raise RwmaError(" ".join([unknown("strategy", spec.name, names), *broken, "See: rwma strategies"]))
     return known[spec.name].experts(spec.values)
-
-
-def prior_weights(experts: Experts, prior: Any) -> Any:
-    """Relative starting weights; None for equal ones."""
-    if prior == "equal":
-        return None
-    if prior == "family":
-        sizes = Counter(expert.strategy.name for expert in experts)
-        return np.array([1 / sizes[expert.strategy.name] for expert in experts])
-    if not isinstance(prior, dict):
-        return prior
-    return np.array([prior.get(expert.name, prior.get(expert.strategy.name, 1.0)) for expert in experts])
-
-
-def check_prior(experts: Experts, prior: Any) -> None:
-    if isinstance(prior, dict):
-        names = {name for expert in experts for name in (expert.name, expert.strategy.name)}
-        for name in prior.keys() - names:
-            raise RwmaError(unknown("expert in the prior", name, sorted(names)[:2000]))

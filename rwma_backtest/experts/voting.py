@@ -26,9 +26,9 @@ FLOAT = np.dtype(float)
 
 
 @dataclass(frozen=True)
-class Ballots:
+class Votes:
     experts: Experts
-    votes: np.ndarray  # bars x experts
+    table: np.ndarray  # bars x experts
     ready: np.ndarray  # each expert's first bar with a value; the number of bars if it has none
     warnings: list[str]
 
@@ -37,7 +37,7 @@ class Ballots:
         return list(dict.fromkeys(self.experts.strategies))
 
 
-def collect_votes(experts: Experts, bars: Bars, optional: frozenset[str] = frozenset()) -> Ballots:
+def collect_votes(experts: Experts, bars: Bars, optional: frozenset[str] = frozenset()) -> Votes:
     """Every expert's votes. An `optional` one leaves the pool if the data lacks a column that it reads."""
     days = len(bars)
     if days * len(experts) > MAX_VOTES:
@@ -80,7 +80,7 @@ def collect_votes(experts: Experts, bars: Bars, optional: frozenset[str] = froze
             f"The data has no {' or '.join(sorted(set(lacking.values())))}, so "
             f"{counted(len(lacking), 'expert')} left the default pool ({some(families, 20)})."
         )
-    return Ballots(experts, np.ascontiguousarray(votes[:, : len(experts)]), np.array(ready), warnings)
+    return Votes(experts, np.ascontiguousarray(votes[:, : len(experts)]), np.array(ready), warnings)
 
 
 def values_of(expert: tuple[str, Strategy, tuple[Any, ...]], bars: Bars, days: int) -> np.ndarray:
