@@ -2,6 +2,9 @@
 
 MAX_FILE_BYTES = 512 * 2**20  # after decompression
 MAX_COLUMNS = 50_000
+# A sheet may span this many cells, from A1 to its last value, and this many more for each value that it holds.
+MAX_SPARE_CELLS = 250_000
+MAX_CELLS_PER_VALUE = 50
 MAX_BARS = 1_000_000  # of one symbol
 MAX_EXPERTS = 200_000
 MAX_VOTES = 3_000_000_000  # bars x experts, a byte each

@@ -1,1 +1,12 @@
-"""From a file or a frame, however it was saved, to the columns of prices in it."""
+"""From a file or a frame, however it was saved, to its prices as they are quoted.
+
+Begin with `reader.py`, which takes these steps:
+
+1. `files`, `encoding` and `workbooks` turn bytes into text.
+2. `layout` finds the header, and `body` reads the rows into a `table.Table`. `frames` does both for a frame.
+3. `columns` decides which column holds what, by the words in `names`.
+4. `numbers` reads the values. `dates`, `date_order` and `timezones` find each row's trading day.
+5. `rows` gives each symbol one row a day, and `doubts` refuses a reading that the numbers do not bear out.
+
+`signals` takes the same steps for a table of votes.
+"""

@@ -1,187 +1,268 @@
-"""Dates as people and vendors write them. The order of day and month is decided once per file."""
+"""Dates as people and vendors write them. `timezones` then finds the trading day that each one means."""
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rwma_backtest.errors import DataError
-from rwma_backtest.market.calendars import weekday
+from rwma_backtest.market.readers.date_order import NO_DAY, NOWHERE, YEAR_FIRST, WrittenDates, choose_order
 from rwma_backtest.market.readers.names import MONTHS, fold
 
-DAY = 86_400
-_FIELD = r"[0-9]{1,4}|[^\W\d_]{3,10}"
-_STAMP = re.compile(
-    rf"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?
-    (?:({_FIELD})(?:st|nd|rd|th)?[-/.,\s年]+({_FIELD})(?:st|nd|rd|th)?[-/.,\s月]+({_FIELD})[.日]?
-      |((?:1[89]|2[0-2])[0-9]{{2}})([01][0-9])([0-3][0-9])
-      |([0-9]{{1,2}})([a-z]{{3}})([0-9]{{2,4}}))
-    (?:[T,\s]+(?:[^\W\d]{{1,3}}\s*)?([0-9]{{1,2}})[:.]([0-9]{{2}})(?:[:.][0-9]{{2}}(?:[.,][0-9]+)?)?\s*([ap]m)?
-       \s*((?:[a-z]{{1,4}})?\s*(?:[+-][0-9]{{2}}:?[0-9]{{0,2}})?))?""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_UTC = re.compile(r"(?:z|utc|gmt)|(?:utc|gmt)?\s*[+-]00:?0?0?", re.IGNORECASE)
-# Where year, month and day stand among a date's three fields.
-_ORDERS = {"year-month-day": (0, 1, 2), "month/day/year": (2, 0, 1), "day/month/year": (2, 1, 0)}
+MINUTE, HOUR, DAY = 60, 3600, 86_400  # in seconds
+
+_PART = r"[0-9]{1,4}|[^\W\d_]{3,10}"  # a number, or a month's name
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
+_ORDINAL = r"(?:st|nd|rd|th)?"
+_DATE = rf"""
+      ({_PART}){_ORDINAL}[-/.,\s年]+({_PART}){_ORDINAL}[-/.,\s月]+({_PART})[.日]?   # 2024-03-04, March 4th, 2024
+    | ((?:1[89]|2[0-2])[0-9]{{2}})([01][0-9])([0-3][0-9])                          # 20240304
+    | ([0-9]{{1,2}})([a-z]{{3}})([0-9]{{2,4}})                                     # 04Mar24
+"""
+_DATE_GROUPS = 9  # three for each of those spellings
+_CLOCK = r"""
+    [T,\s]+(?:[^\W\d]{1,3}\s*)?                                                    # a short word, such as "at"
+    (?P<hour>[0-9]{1,2})[:.](?P<minute>[0-9]{2})(?:[:.][0-9]{2}(?:[.,][0-9]+)?)?
+    \s*(?P<half>[ap]m)?
+    \s*(?P<zone>(?:[a-z]{1,4})?\s*(?:[+-][0-9]{2}:?[0-9]{0,2})?)
+"""
+_STAMP = re.compile(rf"(?:{_WEEKDAY})?(?:{_DATE})(?:{_CLOCK})?", re.VERBOSE | re.IGNORECASE)
+_CLOCK_AT_END = re.compile(rf"(?=.*:){_CLOCK}$", re.VERBOSE | re.IGNORECASE)
+_UTC = re.compile(r"z|utc|gmt|(?:utc|gmt)?\s*[+-]00:?0?0?", re.IGNORECASE)
+_UNIX_TIME = re.compile(r"1[0-9]{9}(?:[0-9]{3}){0,2}")
+_YEAR_LAST_LINES = re.compile(r"(?:[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}\n)++")
+_TAIWANESE = re.compile(r"([0-9]{2}|1[0-9]{2})([-/.年][0-9]{1,2}[-/.月][0-9]{1,2}日?)")
+_TAIWANESE_YEAR_ZERO = 1911
+_SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
+_LONGEST_CELL = 60
 
 
 @dataclass(frozen=True)
 class Dates:
     days: np.ndarray  # datetime64[D], NaT where a cell is no date
     seconds: np.ndarray  # the time of day, which tells intraday rows from repeats
-    style: str
+    style: str  # how they were written, for `rwma inspect`
+    has_zone: bool = False  # the stamps name a time zone or an offset
+    in_utc: bool = False
+
+    def __getitem__(self, rows: np.ndarray) -> "Dates":
+        return replace(self, days=self.days[rows], seconds=self.seconds[rows])
+
+
+class _Clock(NamedTuple):
+    seconds: int = 0
+    zone: str = ""
+
+
+class _Stamp(NamedTuple):
+    """One cell's date, before anyone knows the order of day and month."""
+
+    numbers: tuple[int, ...] = (0, 0, 0)
+    month_name_at: int = NOWHERE
+    full_year_at: int = NOWHERE
+    clock: _Clock = _Clock()
 
 
 def is_date(cell: str) -> bool:
     """Whether a cell is a date whatever its column is called."""
-    return _fields(cell) is not None or bool(re.fullmatch(r"1[0-9]{9}(?:[0-9]{3}){0,2}", cell))
+    return _read_stamp(cell) is not None or bool(_UNIX_TIME.fullmatch(cell))
 
 
-def parse_dates(column: pd.Series, date_format: str | None) -> Dates:
-    """The trading day of each cell, in the time zone that it is written in."""
-    if pd.api.types.is_datetime64_any_dtype(column):
-        return _from_stamps(column, "year-month-day", str(column.dt.tz) == "UTC")
-    codes, distinct = pd.factorize(column)
-    cells = pd.Series(distinct).astype(str).str.strip()
-    dates = _from_format(cells, date_format) if date_format else _from_text(cells)
-    blank = np.datetime64("NaT", "D")  # a blank's code is -1
-    return Dates(np.append(dates.days, blank)[codes], np.append(dates.seconds, 0)[codes], dates.style)
-
-
-def _from_stamps(stamps: pd.Series, style: str, utc: bool) -> Dates:
-    local = (stamps.dt.tz_localize(None) if stamps.dt.tz else stamps).to_numpy().astype("datetime64[s]")
-    days = local.astype("datetime64[D]")
-    return _trading_days(days, np.where(np.isnat(days), 0, (local - days).astype(np.int64)), style, utc)
-
-
-def _from_format(cells: pd.Series, date_format: str) -> Dates:
+def fits_format(cell: str, date_format: str | None) -> bool:
+    """Whether a cell is a date in the user's format."""
+    if date_format is None or len(cell) < 6:  # a price such as 1411 would fit %y%m%d
+        return False
     try:
-        stamps = pd.to_datetime(cells, format=date_format, errors="coerce", exact=False)
+        datetime.strptime(cell, date_format)
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+def parse_dates(column: pd.Series, name: str, date_format: str | None) -> Dates:
+    """The day and the time of each cell, as written. The column's `name` may say that they are in UTC."""
+    if pd.api.types.is_datetime64_any_dtype(column):
+        dates = from_moments(column, YEAR_FIRST)
+    else:
+        codes, distinct = pd.factorize(column)
+        dates = _from_cells([str(cell).strip() for cell in distinct.tolist()], date_format)
+        # A blank's code is -1, which picks what is appended here.
+        dates = replace(dates, days=np.append(dates.days, NO_DAY), seconds=np.append(dates.seconds, 0))[codes]
+    if re.search("utc|gmt", name, re.IGNORECASE) and not re.search("[+-] ?[0-9]", name):
+        return replace(dates, in_utc=True)
+    return dates
+
+
+def from_moments(moments: pd.Series, style: str) -> Dates:
+    """Dates from pandas' timestamps, in the time zone that those have."""
+    has_zone = moments.dt.tz is not None
+    in_utc = False
+    if has_zone:
+        local = moments.dt.tz_localize(None)
+        in_utc = local.equals(moments.dt.tz_convert(None))
+        moments = local
+    times = moments.to_numpy().astype("datetime64[s]")
+    days = times.astype("datetime64[D]")
+    seconds = np.where(np.isnat(days), 0, (times - days).astype(np.int64))
+    return Dates(days, seconds, style, has_zone, in_utc)
+
+
+def _from_cells(cells: list[str], date_format: str | None) -> Dates:
+    if _is_taiwanese(cells):  # whatever the format, since none can say this
+        return replace(_from_text([_with_western_year(cell) for cell in cells]), style="Taiwanese year/month/day")
+    if date_format is None:
+        return _from_text(cells)
+    dates = _from_format(cells, date_format, whole_cell=True)
+    if np.isnat(dates.days).all():
+        with suppress(DataError):  # the format may be meant for another file of the same run
+            dates = _from_text(cells)
+    if np.isnat(dates.days).all():
+        dates = _from_format(cells, date_format, whole_cell=False)
+    if cells and np.isnat(dates.days).all():
+        raise DataError(f"no date fits --date-format {date_format!r}; the first is {cells[0]!r}.")
+    return dates
+
+
+def _is_taiwanese(cells: list[str]) -> bool:
+    """Taiwan's exchanges count years from 1912, so 105/11/01 is in 2016. Only a year of three digits shows it."""
+    years = []
+    for cell in cells:
+        if match := _TAIWANESE.fullmatch(cell):
+            years.append(int(match[1]))
+        elif is_date(cell):
+            return False
+    if not years:
+        return False
+    next_year = date.today().year + 1 - _TAIWANESE_YEAR_ZERO
+    return min(years) > 31 and 100 <= max(years) <= next_year  # a number up to 31 may be a day
+
+
+def _with_western_year(cell: str) -> str:
+    match = _TAIWANESE.fullmatch(cell)
+    if match is None:
+        return cell
+    return f"{int(match[1]) + _TAIWANESE_YEAR_ZERO}{match[2]}"
+
+
+def _from_format(cells: list[str], date_format: str, whole_cell: bool) -> Dates:
+    """Dates in the user's format. A time of day that the format leaves out is read all the same."""
+    matches = [_CLOCK_AT_END.search(cell[:_LONGEST_CELL]) for cell in cells]
+    clocks = [_read_clock(match) for match in matches]
+    format_has_time = bool(re.search("%[HIXc]", date_format))
+    if not format_has_time:
+        cells = [cell[: match.start()] if match else cell for cell, match in zip(cells, matches, strict=True)]
+    try:
+        moments = pd.to_datetime(pd.Series(cells, dtype=object), format=date_format, errors="coerce", exact=whole_cell)
     except (ValueError, re.error) as error:
         raise DataError(f"cannot use the date format {date_format!r}: {error}") from error
-    if stamps.isna().all():
-        with suppress(DataError):  # the format may be meant for another file of the same run
-            if not np.isnat((dates := _from_text(cells)).days).all():
-                return dates
-        raise DataError(f"no date fits --date-format {date_format!r}; the first is {cells.iloc[0]!r}.")
-    return _from_stamps(stamps, date_format, False)
+    dates = from_moments(moments, date_format)
+    if not format_has_time:
+        dates = replace(dates, seconds=np.array([clock.seconds for clock in clocks], dtype=np.int64))
+    return dates if dates.has_zone else _with_zones(dates, clocks)
 
 
-def _from_text(cells: pd.Series) -> Dates:
-    parsed = [_fields(cell) for cell in cells.tolist()]
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    if np.isfinite(numbers).sum() > 2 * (len(parsed) - parsed.count(None)):
-        return _from_numbers(numbers)
-    table = np.array([fields or (0,) * 7 for fields in parsed], dtype=np.int64).reshape(-1, 7)
-    days, style = _choose_order(table[:, :3], table[:, 3], table[:, 4], cells)
-    return _trading_days(days, table[:, 5], style, bool(table[:, 6].any()))
+def _from_text(cells: list[str]) -> Dates:
+    if dates := _from_year_last(cells):
+        return dates
+    found = [_read_stamp(cell) for cell in cells]
+    numbers = pd.to_numeric(pd.Series(cells, dtype=object), errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    if np.isfinite(numbers).sum() > 2 * sum(stamp is not None for stamp in found):
+        return _from_numbers(numbers, cells)
+    stamps = [stamp or _Stamp() for stamp in found]
+    written = WrittenDates(
+        cells=np.array(cells, dtype=object),
+        numbers=np.array([stamp.numbers for stamp in stamps], dtype=np.int64).reshape(-1, 3),
+        month_name_at=np.array([stamp.month_name_at for stamp in stamps]),
+        full_year_at=np.array([stamp.full_year_at for stamp in stamps]),
+    )
+    days, style = choose_order(written)
+    clocks = [stamp.clock for stamp in stamps]
+    seconds = np.array([clock.seconds for clock in clocks], dtype=np.int64)
+    return _with_zones(Dates(days, seconds, style), clocks)
 
 
-def _fields(cell: str) -> tuple[int, ...] | None:
-    """Three numbers, the places of a named month and of a full year (else -1), seconds, and whether UTC."""
-    match = _STAMP.fullmatch(cell.removesuffix(".0")) if len(cell) < 60 else None
-    if not match:
+def _from_year_last(cells: list[str]) -> Dates | None:
+    """A faster way for the commonest kind of column, where every cell is like 31.12.2024 or 12/31/2024."""
+    lines = "\n".join(cells) + "\n"
+    if not _YEAR_LAST_LINES.fullmatch(lines) or lines.count("\n") != len(cells):
         return None
-    *texts, hour, minute, half, zone = match.groups()
-    values, named, year = [], -1, -1
-    for place, text in enumerate(filter(None, texts)):
-        if text.isascii() and text.isdigit():
-            if len(text) == 3:
+    numbers = np.fromstring(lines.translate(str.maketrans("-/.", "   ")), dtype=np.int64, sep=" ")
+    written = WrittenDates(
+        cells=np.array(cells, dtype=object),
+        numbers=numbers.reshape(-1, 3),
+        month_name_at=np.full(len(cells), NOWHERE),
+        full_year_at=np.full(len(cells), 2),
+    )
+    days, style = choose_order(written)
+    return Dates(days, np.zeros(len(cells), dtype=np.int64), style)
+
+
+def _read_stamp(cell: str) -> _Stamp | None:
+    if len(cell) >= _LONGEST_CELL:
+        return None
+    match = _STAMP.fullmatch(cell.removesuffix(".0"))  # a column with blanks turns 20240304 into a float
+    if match is None:
+        return None
+    numbers = []
+    month_name_at = full_year_at = NOWHERE
+    for place, part in enumerate(filter(None, match.groups()[:_DATE_GROUPS])):
+        if part.isascii() and part.isdigit():
+            if len(part) == 3:
                 return None
-            year = place if len(text) == 4 else year
-            values.append(int(text))
-        elif named < 0 and (month := MONTHS.get(fold(text)[:4]) or MONTHS.get(fold(text)[:3])):
-            named = place
-            values.append(month)
+            if len(part) == 4:
+                full_year_at = place
+            numbers.append(int(part))
         else:
-            return None
-    hours = int(hour or 0) % 12 + 12 * (half.lower() == "pm") if half else int(hour or 0)
-    return *values, named, year, 3600 * hours + 60 * int(minute or 0), bool(zone and _UTC.fullmatch(zone))
+            month = MONTHS.get(fold(part)[:4]) or MONTHS.get(fold(part)[:3])
+            if month is None or month_name_at != NOWHERE:
+                return None
+            month_name_at = place
+            numbers.append(month)
+    return _Stamp(tuple(numbers), month_name_at, full_year_at, _read_clock(match))
 
 
-def _choose_order(
-    fields: np.ndarray, named: np.ndarray, full_year: np.ndarray, cells: pd.Series
-) -> tuple[np.ndarray, str]:
-    readings = {}
-    for style, (year, month, day) in _ORDERS.items():
-        days = _assemble(fields[:, year], fields[:, month], fields[:, day], full_year == year)
-        days[((named >= 0) & (named != month)) | ((full_year >= 0) & (full_year != year))] = "NaT"
-        readings[style] = days
-    # Rows with a full year first, or a full year and a named month, need no decision.
-    certain = (full_year == 0) | ((full_year >= 0) & (named >= 0))
-    settled = np.fmin.reduce(list(readings.values()))
-    open_rows = ~certain & ~np.isnat(settled)
-    if not open_rows.any():
-        return settled, max(readings, key=lambda style: np.count_nonzero(~np.isnat(readings[style])))
-    fits = {style: days for style, days in readings.items() if not np.isnat(days[open_rows]).any()}
-    if not fits:
-        misfits = [cells[open_rows & np.isnat(readings[style])].iloc[0] for style in list(_ORDERS)[1:]]
-        raise DataError(
-            f"dates are written both day first ({misfits[0]!r}) and month first ({misfits[1]!r}). "
-            "Write them all one way."
-        )
-    if "year-month-day" in fits and len(fits) > 1:
-        # With two-digit years, taking the day for the year scatters the rows over decades.
-        spans = {style: np.ptp(days[open_rows].astype(np.int64)) for style, days in fits.items()}
-        year_first = spans.pop("year-month-day") < min(spans.values())
-        fits = {style: days for style, days in fits.items() if (style == "year-month-day") == year_first}
-    (style, days), *others = fits.items()
-    for _, other in others:
-        if (differs := open_rows & (days != other)).any():
-            raise DataError(
-                f"it is ambiguous whether {cells[differs].iloc[0]!r} has the day or the month first. "
-                "Settle it with --date-format %d/%m/%Y or --date-format %m/%d/%Y, written like the dates."
-            )
-    days = np.where(certain, settled, days)
-    _refuse_half_converted(days, certain & ~np.isnat(days), open_rows, cells)
-    return days, style
+def _read_clock(match: re.Match[str] | None) -> _Clock:
+    if match is None or match["hour"] is None:
+        return _Clock()
+    hour = int(match["hour"])
+    if match["half"]:
+        hour %= 12
+        if match["half"].lower() == "pm":
+            hour += 12
+    return _Clock(hour * HOUR + int(match["minute"]) * MINUTE, match["zone"])
 
 
-def _refuse_half_converted(days: np.ndarray, converted: np.ndarray, texts: np.ndarray, cells: pd.Series) -> None:
-    """A spreadsheet of the other convention swaps day and month where it can, and leaves the rest as text."""
-    day = (days - days.astype("datetime64[M]")).astype(int) + 1
-    steps = np.diff(days[converted | texts].astype(int))
-    if converted.any() and day[converted].max() <= 12 < day[texts].min() and steps.min() < 0 < steps.max():
-        raise DataError(
-            f"a spreadsheet has swapped day and month in some dates ({cells[converted].iloc[0]!r}) and left "
-            f"others as text ({cells[texts].iloc[0]!r}). Use the file as it was downloaded."
-        )
+def _with_zones(dates: Dates, clocks: list[_Clock]) -> Dates:
+    """Dates are in UTC if all of their zones say so. London writes +00:00 too, but only in winter."""
+    zones = {clock.zone for clock in clocks} - {""}
+    if not zones:
+        return dates
+    return replace(dates, has_zone=True, in_utc=all(_UTC.fullmatch(zone) for zone in zones))
 
 
-def _assemble(year: np.ndarray, month: np.ndarray, day: np.ndarray, is_full: np.ndarray) -> np.ndarray:
-    year = np.where(is_full, year, year + np.where(year + 2000 <= date.today().year + 1, 2000, 1900))
-    first = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = first.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
-    days[(year < 1) | (month < 1) | (month > 12) | (days.astype("datetime64[M]") != first)] = "NaT"
-    return days
-
-
-def _from_numbers(numbers: np.ndarray) -> Dates:
+def _from_numbers(numbers: np.ndarray, cells: list[str]) -> Dates:
+    """Dates from a spreadsheet's count of days, or from unix time in seconds or any thousandth of them."""
     known = np.isfinite(numbers) & (np.abs(numbers) < 1e19)
     values = np.where(known, numbers, 0)
     size = np.abs(values)
-    if size.max() < 200_000:
-        if not known.any() or values[known].min() < 3000:
-            raise DataError("the date column holds small numbers, not dates. Name it with --column date=NAME.")
-        seconds, style = np.round((values - 25_569) * DAY), "spreadsheet serial numbers"
-    elif size.max() < 1e8 and np.ptp(values[known]) < DAY:
-        raise DataError("the date column holds numbers that are no dates. Name their layout with --date-format.")
+    if not known.any() or (size.max() < 200_000 and values[known].min() < 3000):
+        raise DataError("the date column holds small numbers, not dates. Name it with --column date=NAME.")
+    six_digits = all(len(cell) == 6 and cell.isdigit() for cell, is_known in zip(cells, known, strict=True) if is_known)
+    if six_digits or (100_000 <= size.max() < 1e8 and np.ptp(values[known]) < DAY):
+        raise DataError(
+            "the date column holds numbers that are no dates. Name their layout with --date-format, like %y%m%d."
+        )
+    in_utc = size.max() >= 200_000
+    if in_utc:
+        thousandths = np.digitize(size, [1e11, 1e14, 1e17])  # 1 for milliseconds, 2 for microseconds
+        if size.max() >= 1e11:  # milliseconds are small numbers too, around 1970
+            thousandths = np.maximum(thousandths, 1)
+        seconds, style = np.floor(values / 1000.0**thousandths), "unix time"
     else:
-        thousands = np.maximum(np.digitize(size, [1e11, 1e14, 1e17]), size.max() >= 1e11)
-        seconds, style = np.floor(values / 1000.0**thousands), "unix time"
-    days, clock = np.divmod(seconds.astype(np.int64), DAY)
-    days = np.where(known, days.astype("datetime64[D]"), np.datetime64("NaT", "D"))
-    return _trading_days(days, clock, style, style == "unix time")
-
-
-def _trading_days(days: np.ndarray, seconds: np.ndarray, style: str, utc: bool) -> Dates:
-    """Move bars that are stamped on the eve of their day: evening stamps that run Sunday to Thursday."""
-    evening = seconds >= 12 * 3600 if utc else (seconds >= 17 * 3600) & (seconds % 3600 == 0)
-    evening &= ~np.isnat(days)
-    weekdays = weekday(days[evening])
-    if (weekdays == 6).sum() > 10 * (weekdays == 4).sum():
-        return Dates(days + evening.astype("timedelta64[D]"), seconds, f"{style}, stamped the evening before")
-    return Dates(days, seconds, style)
+        seconds, style = np.round((values - _SERIAL_OF_1970) * DAY), "spreadsheet serial numbers"
+    days, time_of_day = np.divmod(seconds.astype(np.int64), DAY)
+    return Dates(np.where(known, days.astype("datetime64[D]"), NO_DAY), time_of_day, style, in_utc=bool(in_utc))

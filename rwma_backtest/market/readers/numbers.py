@@ -2,29 +2,41 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.readers.names import CURRENCIES, MISSING
+from rwma_backtest.market.readers.table import Table
 
-_DECORATION = rf"(?:US|R|HK|C|A)?[$€£¥₹₩]|{CURRENCIES}|Rs\.?|zł|[\s'’]"
+_DECORATION = re.compile(rf"(?:US|R|HK|C|A)?[$€£¥₹₩]|{CURRENCIES}|Rs\.?|zł|[\s'’]")
 _SUFFIXES = {"K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
+_GROUP_MARK = {".": ",", ",": "."}  # what parts the thousands, by decimal mark
 
 
-def _style(mark: str) -> str:
+class Numbers(NamedTuple):
+    """A column, read."""
+
+    values: np.ndarray  # NaN where a cell is blank or unreadable
+    unreadable: np.ndarray  # True where a cell holds something other than a number
+
+
+def _style(mark: str) -> re.Pattern[str]:
     """Numbers whose decimal mark is `mark`. Groups have three digits, or two before the last in India."""
-    point, group = re.escape(mark), re.escape("," if mark == "." else ".")
+    point, group = re.escape(mark), re.escape(_GROUP_MARK[mark])
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{2,3}})*{group}[0-9]{{3}})"
-    return rf"[+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+)?[KMBTkmb%]?"
+    digits = rf"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)"
+    return re.compile(rf"[+-]?{digits}(?:[eE][+-]?[0-9]+)?[KMBTkmb%]?")
 
 
-_STYLES = {mark: re.compile(_style(mark)) for mark in ".,"}
+_STYLES = {mark: _style(mark) for mark in ".,"}
 
 
 def _bare(cell: str) -> str:
-    return re.sub(_DECORATION, "", cell).replace("−", "-")
+    """A cell without currency signs and spaces."""
+    return _DECORATION.sub("", cell).replace("−", "-")
 
 
 def is_number(cell: str) -> bool:
@@ -32,48 +44,68 @@ def is_number(cell: str) -> bool:
 
 
 def proofs(cells: Iterable[str]) -> dict[str, str]:
-    """For each decimal mark, a cell that can be read with that mark alone."""
+    """For each decimal mark, a cell that can be read with that mark alone.
+
+    >>> proofs(["1,234", "12,5"])
+    {',': '12,5'}
+    """
     found: dict[str, str] = {}
     for cell in cells:
         marks = cell.count(".") + cell.count(",")
-        # A lone mark proves itself or nothing.
-        if marks > 1 or (marks and ("." if "." in cell else ",") not in found):
-            bare = _bare(cell)
-            fits = [mark for mark, style in _STYLES.items() if style.fullmatch(bare)]
-            if len(fits) == 1:
-                found.setdefault(fits[0], cell)
+        last_mark = "." if cell.rfind(".") > cell.rfind(",") else ","
+        if marks == 0 or (marks == 1 and last_mark in found):  # a lone mark proves itself or nothing
+            continue
+        bare = _bare(cell)
+        fitting = [mark for mark, style in _STYLES.items() if style.fullmatch(bare)]
+        if len(fitting) == 1:
+            found.setdefault(fitting[0], cell)
     return found
 
 
-def choose_decimal(used: list[pd.Series], unused: list[pd.Series], separator: str) -> str:
-    """The decimal mark of a file, from the text of the columns that it needs and, failing that, the rest."""
-    cells = _distinct(used)
-    found = proofs(cells) or proofs(_distinct(unused))
-    if len(found) == 1:
-        return next(iter(found))
-    if found:
+def decimal_mark(table: Table, used: list[int], chosen: str | None) -> str:
+    """The decimal mark of a table, from the text of the columns that are `used` and, failing that, the rest."""
+    if known := chosen or table.decimal:
+        return known
+    needed = [table.body[column] for column in used]
+    found = proofs(_distinct(needed))
+    if not found:
+        taken = {*used, table.date_column}
+        found = proofs(_distinct([table.body[column] for column in table.body if column not in taken]))
+    if len(found) > 1:
         raise DataError(
             f"numbers are written in two styles, {found['.']!r} and {found[',']!r}. "
             "Mend one, or name the decimal mark with --decimal."
         )
+    if found:
+        return next(iter(found))
+    return _unproven_mark(needed, table.separator)
+
+
+def _unproven_mark(columns: list[pd.Series], separator: str) -> str:
+    """The decimal mark where every number, like 1.234, can be read both ways."""
+    cells = _distinct(columns)
     doubtful = [cell for cell in cells if ("." in cell or "," in cell) and is_number(cell)]
-    if not doubtful:
+    marks = [mark for mark in ".," if any(mark in cell for cell in doubtful)]
+    if not marks or (marks == ["."] and separator == ","):
         return "."
-    marks = {mark for cell in doubtful for mark in ".," if mark in cell}
-    if marks == {"."} and separator == ",":
-        return "."
-    if len(marks) == 1 and any(re.fullmatch(r"[0-9]{4,}", cell) for cell in cells):
-        # A long number without groups: the file does not group digits, unless a column mixes 999 and 1.001.
-        (mark,) = marks
-        if all(len({mark in cell for cell in _distinct([column]) if is_number(cell)}) < 2 for column in used):
-            return mark
+    # A long number without groups shows that the file does not group digits.
+    has_ungrouped = any(re.fullmatch(r"[0-9]{4,}", cell) for cell in cells)
+    if len(marks) == 1 and has_ungrouped and not any(_has_mark_in_part(column, marks[0]) for column in columns):
+        return marks[0]
     raise DataError(
         f"it is ambiguous whether {doubtful[0]!r} has a decimal mark or a thousands separator. "
         "Settle it with --decimal . or --decimal ,"
     )
 
 
+def _has_mark_in_part(column: pd.Series, mark: str) -> bool:
+    """Whether a column mixes numbers like 999 and 1.001, where the mark may well part the thousands."""
+    has_mark = [mark in cell for cell in _distinct([column]) if is_number(cell)]
+    return any(has_mark) and not all(has_mark)
+
+
 def _distinct(columns: list[pd.Series]) -> list[str]:
+    """The different cells of the columns that are still text."""
     texts = (column for column in columns if not pd.api.types.is_numeric_dtype(column))
     return [cell.strip() for column in texts for cell in column.dropna().unique().tolist() if isinstance(cell, str)]
 
@@ -89,19 +121,20 @@ def read_number(cell: object, mark: str) -> float | None:
         text = _bare(text)
         if text in MISSING or text.endswith(("Dividend", "Split", "Splits")):  # Yahoo lists these among its prices
             return np.nan
-        if text.startswith("(") and text.endswith(")"):
+        if text.startswith("(") and text.endswith(")"):  # an accountant's minus
             text = "-" + text[1:-1]
         if not _STYLES[mark].fullmatch(text):
             return None
     if text.endswith("%"):
         return None
-    scale = _SUFFIXES.get(text[-1].upper())
-    text = text.replace("," if mark == "." else ".", "").replace(mark, ".")
-    return float(text[:-1]) * scale if scale else float(text)
+    text = text.replace(_GROUP_MARK[mark], "").replace(mark, ".")
+    if scale := _SUFFIXES.get(text[-1].upper()):
+        return float(text[:-1]) * scale
+    return float(text)
 
 
-def parse_numbers(column: pd.Series, read: Callable[[object], float | None]) -> tuple[np.ndarray, np.ndarray]:
-    """A column's values (NaN where blank or unreadable), and where it is unreadable."""
+def parse_numbers(column: pd.Series, read: Callable[[object], float | None]) -> Numbers:
+    """A column's values. `read` is asked once about each different cell of text."""
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
         values = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
         unreadable = np.isinf(values)
@@ -111,4 +144,4 @@ def parse_numbers(column: pd.Series, read: Callable[[object], float | None]) -> 
         values = np.array(known, dtype=float)[codes]
         unreadable = np.array([value is None for value in known])[codes] | np.isinf(values)
     values[unreadable] = np.nan
-    return values, unreadable
+    return Numbers(values, unreadable)

@@ -1,17 +1,20 @@
 """A dated table of votes made elsewhere."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from rwma_backtest.errors import DataError
-from rwma_backtest.market.readers.dates import parse_dates
+from rwma_backtest.market.readers.body import find_table
 from rwma_backtest.market.readers.files import unpack
 from rwma_backtest.market.readers.names import fold, role_of
-from rwma_backtest.market.readers.numbers import parse_numbers, read_number
-from rwma_backtest.market.readers.reader import check_dated, decimal_mark, naming, one_per_day, rows_by_symbol
-from rwma_backtest.market.readers.table import find_table
+from rwma_backtest.market.readers.numbers import decimal_mark, parse_numbers, read_number
+from rwma_backtest.market.readers.reader import naming
+from rwma_backtest.market.readers.rows import check_undated, one_per_day, read_dates, rows_by_symbol
+from rwma_backtest.market.readers.table import Table
+from rwma_backtest.market.readers.timezones import trading_days
 from rwma_backtest.settings import Settings
 
 _WORDS = {
@@ -31,40 +34,65 @@ class Signals:
 
 
 def read_signals(path: Path, data: bytes, settings: Settings) -> Signals:
+    """The signals in a file's bytes. The options for reading prices apply, except the names of columns."""
     with naming(str(path)):
         table = find_table(unpack(path.name, data, settings), replace(settings, columns={}))
-        headed = [column for column, name in enumerate(table.names) if name and column != table.date_column]
-        symbols = [column for column in headed if (role_of(table.names[column]) or ("",))[0] == "symbol"]
-        used = [column for column in headed if column not in symbols and fold(table.names[column]) not in _NOT_VOTES]
-        names = [table.names[column] for column in used]
-        if not names or len(set(names)) < len(names) or any("column " in name for name in names):
-            raise DataError("each column of signals needs a name of its own in a header.")
-        mark = decimal_mark(table, used, settings.decimal or ("." if table.separator == "," else None))
-        dates = parse_dates(table.body[table.date_column], settings.date_format)
-        dated = ~np.isnat(dates.days)
+        return _signals_in(table, settings)
 
-        def read_vote(cell: object) -> float | None:
-            text = str(cell).strip().lower()
-            return _WORDS[text] if text in _WORDS else read_number(text.removesuffix("%"), mark)
 
-        values = np.empty((len(table.body), len(used)))
-        for place, column in enumerate(used):
-            values[:, place], unreadable = parse_numbers(table.body[column], read_vote)
-            if len(bad := table.body[column][unreadable & dated]):
-                raise DataError(
-                    f"row {bad.index[0]} has {str(bad.iloc[0])!r} in the column {names[place]!r}. "
-                    "A signal is a number, whose sign is the vote, or buy, sell, hold, up or down."
-                )
-            if _WORDS.get(names[place].lower()) == -1 and not (values[:, place] < 0).any():
-                raise DataError(
-                    f"a 1 in the column {names[place]!r} would vote up. Use one column, with 1 for buy and -1 for sell."
-                )
-        warnings = check_dated(table, np.flatnonzero(~dated & ~np.isnan(values).all(axis=1)))
-        if not dated.any():
-            raise DataError("it has no rows with a date.")
-        groups = rows_by_symbol(table, {"symbol": symbols[0]} if symbols else {}, None, dates)
-        rows = {
-            symbol: one_per_day(dates, own[dated[own]], values, table.body.index.__getitem__, "signals")
-            for symbol, own in groups.items()
-        }
-    return Signals(dates.days, dict(zip(names, values.T, strict=True)), rows, warnings)
+def _signals_in(table: Table, settings: Settings) -> Signals:
+    symbol_column, vote_columns = _match_columns(table)
+    chosen_mark = settings.decimal
+    if chosen_mark is None and table.separator == ",":
+        chosen_mark = "."
+    mark = decimal_mark(table, vote_columns, chosen_mark)
+    dates = read_dates(table, settings.date_format)
+    is_dated = ~np.isnat(dates.days)
+    columns = {table.names[column]: _read_votes(table, column, mark, is_dated) for column in vote_columns}
+    votes = np.column_stack(list(columns.values()))
+    has_votes = ~np.isnan(votes).all(axis=1)
+    warnings = check_undated(table, np.flatnonzero(has_votes & ~is_dated))
+    if not is_dated.any():
+        raise DataError("it has no rows with a date.")
+
+    days = dates.days.copy()
+    kept_rows = {}
+    for symbol, rows in rows_by_symbol(table, symbol_column, dates).items():
+        rows = rows[is_dated[rows]]
+        timezone = settings.for_symbol(symbol).timezone if symbol else settings.timezone
+        kept, kept_days = one_per_day(table, rows, trading_days(dates[rows], timezone), votes[rows], "signals")
+        days[kept] = kept_days
+        kept_rows[symbol] = kept
+    return Signals(days, columns, kept_rows, warnings)
+
+
+def _match_columns(table: Table) -> tuple[int | None, list[int]]:
+    """The column of symbols, if there is one, and the columns of votes."""
+    headed = [column for column, name in enumerate(table.names) if name and column != table.date_column]
+    symbols = [column for column in headed if role_of(table.names[column]) == "symbol"]
+    votes = [column for column in headed if column not in symbols and fold(table.names[column]) not in _NOT_VOTES]
+    distinct_names = {table.names[column] for column in votes}
+    if not table.has_header or not votes or len(distinct_names) < len(votes):
+        raise DataError("each column of signals needs a name of its own in a header.")
+    return next(iter(symbols), None), votes
+
+
+def _read_votes(table: Table, column: int, mark: str, is_dated: np.ndarray) -> np.ndarray:
+    name = table.names[column]
+    votes, unreadable = parse_numbers(table.body[column], partial(_read_vote, mark=mark))
+    bad = table.body[column][unreadable & is_dated]
+    if len(bad):
+        raise DataError(
+            f"row {bad.index[0]} has {str(bad.iloc[0])!r} in the column {name!r}. "
+            "A signal is a number, whose sign is the vote, or buy, sell, hold, up or down."
+        )
+    if _WORDS.get(name.lower()) == -1 and not (votes < 0).any():
+        raise DataError(f"a 1 in the column {name!r} would vote up. Use one column, with 1 for buy and -1 for sell.")
+    return votes
+
+
+def _read_vote(cell: object, mark: str) -> float | None:
+    text = str(cell).strip().lower()
+    if text in _WORDS:
+        return _WORDS[text]
+    return read_number(text.removesuffix("%"), mark)

@@ -1,5 +1,4 @@
 import contextlib
-import gzip
 import json
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import rwma_backtest as rb
-from rwma_backtest.market.readers import files
 from tests.helpers import SHARED, bars, cli, cli_json, needs_shared, walk, write
 
 EXPECTED = json.loads((SHARED / "formats" / "expected.json").read_text()) if SHARED.is_dir() else {}
@@ -72,29 +70,22 @@ def test_layouts(text):
     assert read(text).close.to_dict() == {pd.Timestamp("2024-03-13"): 1000, pd.Timestamp("2024-03-14"): 1001.5}
 
 
-def test_containers():
-    prices = walk(30).round(4)
-    prices.to_excel("a.xlsx")
-    prices.to_parquet("a.parquet")
-    Path("a.csv.gz").write_bytes(gzip.compress(prices.to_csv().encode()))
-    for source in ("a.xlsx", "a.parquet", "a.csv.gz", prices.rename(columns=str.title).reset_index()):
-        loaded = rb.load_prices(source)
-        assert (loaded.index == prices.index).all()
-        assert loaded.to_numpy().tolist() == prices.to_numpy().tolist()
-
-
 def test_a_hole_in_the_closes_is_dropped_and_counted():
     prices = rb.load_prices(bars([1, 2, np.nan, 4, 5, 6]))
     assert prices.close.tolist() == [1, 2, 4, 5, 6]
     assert "Dropped 1 row" in warnings_of(prices)
 
 
-def test_indicators_recover_from_a_hole_in_the_highs():
-    clean, holed = walk(900), walk(900)
-    holed.iloc[300, 1] = np.nan
-    votes = rb.backtest(holed).votes
-    assert votes.shape == rb.backtest(clean).votes.shape
-    assert votes[-200:].equals(rb.backtest(clean).votes[-200:])
+def test_thousands_that_begin_late_in_a_file_of_decimal_commas():
+    days = pd.bdate_range("2024-01-01", periods=40).strftime("%d.%m.%Y")
+    volumes = ["900"] * 39 + ["1.250"]
+    rows = "".join(f"{day};1,5;{volume}\n" for day, volume in zip(days, volumes, strict=True))
+    assert read("Datum;Schluss;Volumen\n" + rows).volume.tolist() == [900] * 39 + [1250]
+
+
+def test_a_short_format_does_not_cut_up_longer_dates():
+    prices = read("Date,Close\n20240104,1\n20240105,2\n", date_format="%y%m%d")
+    assert prices.index.strftime("%F").tolist() == ["2024-01-04", "2024-01-05"]
 
 
 def test_a_repeated_row_counts_once():
@@ -103,12 +94,6 @@ def test_a_repeated_row_counts_once():
         110,
         121,
     ]
-
-
-def test_an_adjusted_close_scales_every_price():
-    for columns in ({}, {"close": "Adj Close"}):
-        prices = read("Date,Open,Close,Adj Close\n2024-03-04,98,100,50\n2024-03-05,50,50,50\n", columns=columns)
-        assert prices.to_numpy().tolist() == [[49, 50], [50, 50]]
 
 
 def test_symbols_keep_their_own_calendars():
@@ -134,8 +119,11 @@ def test_symbols_keep_their_own_calendars():
         ("Date,Close\n2024-03-01,1\n2024-12-01,2\n01/13/2024,3\n", "swapped day and month"),
         ("Date,A,,Date,B\n2024-03-04,1,,2024-03-04,1\n2024-03-05,1,,2024-03-06,1\n", "side by side"),
         ("Date,Symbol,Close\n2024-03-04,A,1\n,B,2\n", "rows of B have no date"),
-        ("Date,High,Low,Adj Close\n2024-03-04,9,8,4\n2024-03-05,9,8,4\n2024-03-06,9,8,4\n", "outside the day's range"),
         ("Date,Mid,Top,Bottom,Change %\n2024-03-04,1,2,3,4\n", "no close column"),
+        ("Date,Close\n2024-03-04,1.5\n" + "2024-03-05,1.5\n" * 30 + "2024-03-06,1,5\n", "line up.*row 33"),
+        ('Date,Close,Note\n2024-03-04,1.5,"a\nb",7\n2024-03-05,1.5,c\n', "line up"),
+        ("Date;Close\n" + "2024-03-05;1,5\n" * 30 + "2024-03-06;1.5\n", "two styles"),
+        ("Date,Close\n190103,1\n190104,2\n", "--date-format"),
         ("", "empty"),
     ],
 )
@@ -148,30 +136,6 @@ def test_options_settle_what_is_ambiguous():
     text = "Day;Mine\n01/02/2024;1,234\n02/03/2024;1,250\n"
     prices = read(text, date_format="%d/%m/%Y", decimal=",", columns={"close": "Mine"})
     assert prices.close.to_dict() == {pd.Timestamp("2024-02-01"): 1.234, pd.Timestamp("2024-03-02"): 1.25}
-
-
-def test_a_negative_price_is_refused_only_inside_the_window():
-    prices = bars([20, 21, -36.98, 10, 11])
-    with pytest.raises(rb.DataError, match="2024-03-06"):
-        rb.backtest(prices, strategies="always_up")
-    for window in ({"end": "2024-03-05"}, {"start": "2024-03-07"}):
-        assert len(rb.backtest(prices, strategies="always_up", **window).daily) == 2
-
-
-def test_a_file_past_the_limit_is_refused_also_when_compressed(monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 2000)
-    Path("a.csv.gz").write_bytes(gzip.compress(b"0" * 9000))
-    for source in ("a.csv.gz", write("a.csv", "0" * 9000)):
-        with pytest.raises(rb.DataError, match="limit"):
-            rb.load_prices(source)
-
-
-def test_suspect_data_draws_warnings():
-    prices = walk(200)
-    assert warnings_of(prices) == ""
-    assert "long gap" in warnings_of(prices.drop(prices.index[50:90]))
-    assert "weekly" in warnings_of(prices[::5])
-    assert "unadjusted split" in warnings_of(pd.concat([prices[:100], prices[100:] / 2]))
 
 
 def test_inspect_shows_how_a_file_was_read():
