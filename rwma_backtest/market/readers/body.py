@@ -111,9 +111,8 @@ def _read_csv(text: str, layout: Layout, iso_dates: bool, numeric: list[int], ma
         blanks[column] = MISSING
     # pandas refuses a row with too many cells, unless it is the first: that one it cuts short. So an empty one leads.
     empty_row = layout.separator.join(['""'] * width) + "\n"
-    rows = text.split("\n", layout.first_row)[-1]
     body = pd.read_csv(
-        io.BytesIO((empty_row + rows).encode()),
+        io.BytesIO((empty_row + text.split("\n", layout.first_row)[-1]).encode()),
         sep=layout.separator,
         decimal=mark,
         header=None,

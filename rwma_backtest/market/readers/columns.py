@@ -222,7 +222,7 @@ def _unknown_series(table: Table, roles: Roles, wanted: str | None) -> BySymbol 
         return {symbol: roles | {"close": column}}
     if roles or not numeric:
         return None
-    if numeric == tickers == unknown:
+    if numeric == tickers:  # any other column holds words, such as remarks
         return _a_symbol_per_column(table, numeric)
     if numeric != _headed(table):  # words, or a known column such as the change, mark one instrument's fields
         return None

@@ -30,16 +30,16 @@ def refuse_fields_as_symbols(table: Table, closes: dict[int, np.ndarray], settin
         refuse_returns(values[0])
     if settings.symbol is not None:
         return
-    if all(_is_surely_ticker(table.names[column]) for column in columns):
-        if len(closes) > _MOST_FIELDS:
-            return
-        are_fields = any(likeness.surely_one_bar(*pair) for pair in combinations(values, 2))
-    else:
-        are_fields = (
-            any(likeness.like_one_bar(*pair) for pair in combinations(values, 2))
-            or any(likeness.like_adjusted_close(*pair) for pair in permutations(values, 2))
-            or any(map(likeness.like_returns, values))
-        )
+    are_tickers = all(_is_surely_ticker(table.names[column]) for column in columns)
+    if are_tickers and len(closes) > _MOST_FIELDS:
+        return
+    pairs = list(combinations(values, 2))
+    are_fields = any(likeness.surely_one_bar(*pair) for pair in pairs)
+    if not are_tickers:  # under words, weaker signs are enough
+        is_short = len(values[0]) < likeness.ENOUGH_DAYS
+        are_fields |= is_short and any(likeness.like_one_bar(*pair) for pair in pairs)
+        are_fields |= any(likeness.like_adjusted_close(*pair) for pair in permutations(values, 2))
+        are_fields |= any(map(likeness.like_returns, values))
     if are_fields or any(map(likeness.like_volume, values)):
         raise DataError(
             f"{no_close_column(table, settings)} The columns behave like one instrument's fields; "

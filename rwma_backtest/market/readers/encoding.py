@@ -27,7 +27,7 @@ def decode(data: bytes, encoding: str | None) -> str:
         raise DataError(f"row {row} is not {encoding} text. {_ADVICE}") from error
     if "\0" in text:
         row = text.count("\n", 0, text.index("\0")) + 1
-        raise DataError(f"row {row} is not {encoding} text. {_ADVICE}")
+        raise DataError(f"row {row} holds a zero byte, so the file is damaged or is not {encoding} text. {_ADVICE}")
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")

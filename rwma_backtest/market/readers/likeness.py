@@ -2,6 +2,7 @@
 
 import numpy as np
 
+ENOUGH_DAYS = 60  # for two stocks at one price to drift apart
 _SPLIT = np.log(1.2)  # the smallest usual one, six for five
 
 
@@ -39,7 +40,7 @@ def surely_one_bar(first: np.ndarray, second: np.ndarray) -> bool:
     first, second = _logs(first, second)
     gap = first - second
     daily_change = _typical(np.diff(gap))
-    return len(gap) >= 60 and daily_change > max(0.7 * _typical(gap), 0.4 * _typical(np.diff(first)))
+    return len(gap) >= ENOUGH_DAYS and daily_change > max(_typical(gap), 0.4 * _typical(np.diff(first)))
 
 
 def like_adjusted_close(values: np.ndarray, close: np.ndarray) -> bool:
@@ -49,17 +50,31 @@ def like_adjusted_close(values: np.ndarray, close: np.ndarray) -> bool:
         return False
     moves, raw_moves = np.diff(adjusted), np.diff(raw)
     gains = moves - raw_moves
-    moved = moves != 0
-    if not moved.any() or _typical(gains[moved]) > 0.2 * _typical(moves[moved]):
+    # An old adjusted price may be a few cents, where rounding hides much of a day's move.
+    blur = _rounding(values) / np.exp(adjusted) + _rounding(close) / np.exp(raw)
+    unexplained = np.maximum(np.abs(gains) - blur[1:] - blur[:-1], 0)
+    if not moves.any() or np.median(blur) > 0.1:
+        return False
+    moved = (moves != 0) | (raw_moves != 0)
+    if _typical(unexplained[moved]) > 0.1 * _typical(moves[moved]):
         return False
     is_split = (np.abs(gains) > 0.9 * _SPLIT) & (np.abs(moves) < np.abs(raw_moves) / 2)
-    dividends = np.cumsum(np.append(0, gains[~is_split]))
-    total = dividends[-1]
-    # Rounding gives a little of the gain back. A price in another currency, or over earnings, gives back much more.
-    given_back = np.max(np.maximum.accumulate(dividends) - dividends)
+    dividends = np.cumsum(np.append(0, np.where(is_split, 0, gains)))
+    total = dividends[-1] - blur[0] - blur[-1]
+    # Dividends only add up. A price in another currency, or over earnings, gives much of its gain back.
+    given_back = np.max(np.maximum.accumulate(dividends - blur) - (dividends + blur))
     if is_split.any():
         return bool(given_back < max(total / 2, 0.05))
-    return bool(total > 0.001 and given_back < total / 2)
+    return bool(total > 0.0005 and given_back < total / 2)
+
+
+def _rounding(values: np.ndarray) -> float:
+    """The most that rounding to cents, or to a few more decimals, can have changed these prices."""
+    values = values[np.abs(values) < 1e9]  # larger ones are not prices, and may overflow
+    for decimals in (2, 3, 4):
+        if np.array_equal(values, values.round(decimals)):
+            return 0.5 / 10**decimals
+    return 0.0
 
 
 def _logs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

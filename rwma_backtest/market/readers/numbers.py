@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.readers.names import CURRENCIES, MISSING
-from rwma_backtest.market.readers.table import Table
+from rwma_backtest.market.readers.table import FIRST_FEW, Table
 
 _DECORATION = re.compile(rf"(?:US|R|HK|C|A)?[$€£¥₹₩]|{CURRENCIES}|Rs\.?|zł|[\s'’]")
 _SUFFIXES = {"K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
@@ -23,15 +24,15 @@ class Numbers(NamedTuple):
     unreadable: np.ndarray  # True where a cell holds something other than a number
 
 
-def _style(mark: str) -> re.Pattern[str]:
-    """Numbers whose decimal mark is `mark`. Groups have three digits, or two before the last in India."""
+def _digits(mark: str) -> str:
+    """A pattern for numbers whose decimal mark is `mark`. Groups have three digits, or two before the last in India."""
     point, group = re.escape(mark), re.escape(_GROUP_MARK[mark])
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{2,3}})*{group}[0-9]{{3}})"
-    digits = rf"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)"
-    return re.compile(rf"[+-]?{digits}(?:[eE][+-]?[0-9]+)?[KMBTkmb%]?")
+    return rf"[+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)"
 
 
-_STYLES = {mark: _style(mark) for mark in ".,"}
+_STYLES = {mark: re.compile(rf"{_digits(mark)}(?:[eE][+-]?[0-9]+)?[KMBTkmb%]?") for mark in ".,"}
+_LINES_OF_DIGITS = {mark: re.compile(rf"(?:{_digits(mark)}\n)++") for mark in ".,"}
 
 
 def _bare(cell: str) -> str:
@@ -67,7 +68,9 @@ def decimal_mark(table: Table, used: list[int], chosen: str | None) -> str:
     if known := chosen or table.decimal:
         return known
     needed = [table.body[column] for column in used]
-    found = proofs(_distinct(needed))
+    found = proofs(_distinct([column.head(FIRST_FEW) for column in needed]))
+    if len(found) != 1 or not all(_as_lines(column, *found) for column in needed):
+        found = proofs(_distinct(needed))  # cell by cell, which is much slower
     if not found:
         taken = {*used, table.date_column}
         found = proofs(_distinct([table.body[column] for column in table.body if column not in taken]))
@@ -110,6 +113,31 @@ def _distinct(columns: list[pd.Series]) -> list[str]:
     return [cell.strip() for column in texts for cell in column.dropna().unique().tolist() if isinstance(cell, str)]
 
 
+def _as_lines(column: pd.Series, mark: str) -> str | None:
+    """The filled cells of a column, one to a line, if each is just digits in the style of `mark`."""
+    if pd.api.types.infer_dtype(column) != "string":
+        return None
+    cells = column.dropna().tolist()
+    lines = "\n".join(cells) + "\n"
+    if lines.count("\n") == len(cells) and _LINES_OF_DIGITS[mark].fullmatch(lines):
+        return lines
+    return None
+
+
+def read_numbers(column: pd.Series, mark: str) -> Numbers:
+    """A column's values: all at once where that is safe, and otherwise cell by cell."""
+    if lines := _as_lines(column, mark):
+        values = np.full(len(column), np.nan)
+        values[column.notna()] = [float(cell) for cell in _with_point(lines, mark).split()]
+        column = pd.Series(values)
+    return parse_numbers(column, partial(read_number, mark=mark))
+
+
+def _with_point(text: str, mark: str) -> str:
+    """Numbers as Python writes them: 1.234,5 becomes 1234.5."""
+    return text.replace(_GROUP_MARK[mark], "").replace(mark, ".")
+
+
 def read_number(cell: object, mark: str) -> float | None:
     """One cell's value: NaN if it is blank, None if it is not a number."""
     if isinstance(cell, bool | np.bool_):
@@ -127,7 +155,7 @@ def read_number(cell: object, mark: str) -> float | None:
             return None
     if text.endswith("%"):
         return None
-    text = text.replace(_GROUP_MARK[mark], "").replace(mark, ".")
+    text = _with_point(text, mark)
     if scale := _SUFFIXES.get(text[-1].upper()):
         return float(text[:-1]) * scale
     return float(text)

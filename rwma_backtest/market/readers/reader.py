@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from rwma_backtest.market.readers.body import find_table
 from rwma_backtest.market.readers.columns import RETURNS_ADVICE, BySymbol, Roles, match_columns
 from rwma_backtest.market.readers.dates import Dates
 from rwma_backtest.market.readers.names import CLOSES, role_of
-from rwma_backtest.market.readers.numbers import Numbers, decimal_mark, parse_numbers, read_number
+from rwma_backtest.market.readers.numbers import Numbers, decimal_mark, read_numbers
 from rwma_backtest.market.readers.rows import (
     check_undated,
     one_per_day,
@@ -87,7 +86,7 @@ class _Reader:
 
     def numbers(self, column: int) -> Numbers:
         if column not in self.parsed:
-            self.parsed[column] = parse_numbers(self.table.body[column], partial(read_number, mark=self.mark))
+            self.parsed[column] = read_numbers(self.table.body[column], self.mark)
         return self.parsed[column]
 
     def refuse_faults_of_the_table(self) -> None:

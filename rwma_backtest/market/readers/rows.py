@@ -1,6 +1,9 @@
 """From the rows of a table to one row a day for each symbol."""
 
+import unicodedata
+
 import numpy as np
+import pandas as pd
 
 from rwma_backtest.errors import DataError, counted, some
 from rwma_backtest.market.readers.dates import Dates, parse_dates
@@ -44,8 +47,7 @@ def rows_by_symbol(table: Table, symbol_column: int | None, dates: Dates) -> dic
     every_row = np.arange(len(table.body))
     if symbol_column is None:
         return {None: every_row}
-    symbols = table.body[symbol_column].astype(object).fillna("").astype(str).str.strip()
-    groups = symbols.groupby(symbols.to_numpy(), sort=False).indices
+    groups = _join_spellings(_rows_by_text(table.body[symbol_column]), dates)
     dated = ~np.isnat(dates.days)
     present = {symbol: rows for symbol, rows in groups.items() if dated[rows].any()}
 
@@ -62,6 +64,33 @@ def rows_by_symbol(table: Table, symbol_column: int | None, dates: Dates) -> dic
         row = table.row_number(nameless[dated[nameless]][0])
         raise DataError(f"row {row} names no symbol. If cells are merged, fill in every row.")
     return dict(sorted(present.items(), key=lambda group: group[1][0]))
+
+
+def _rows_by_text(column: pd.Series) -> dict[str, np.ndarray]:
+    """The positions of the rows that hold each text. A blank is the empty text."""
+    codes, cells = pd.factorize(column)
+    texts = [*(str(cell).strip() for cell in cells), ""]  # a blank's code is -1
+    groups: dict[str, np.ndarray] = {}
+    for code, rows in pd.Series(codes).groupby(codes).indices.items():
+        if texts[code] in groups:  # it differed only by spaces
+            rows = np.union1d(groups[texts[code]], rows)
+        groups[texts[code]] = rows
+    return groups
+
+
+def _join_spellings(groups: dict[str, np.ndarray], dates: Dates) -> dict[str, np.ndarray]:
+    """Rows typed as "mmm" or "MMM." belong to MMM, the commonest spelling. Symbols that share a day are two."""
+    joined: dict[str, np.ndarray] = {}
+    commonest: dict[str, str] = {}
+    for symbol in sorted(groups, key=lambda symbol: len(groups[symbol]), reverse=True):
+        rows = groups[symbol]
+        plain = unicodedata.normalize("NFKC", symbol).casefold().rstrip(".")
+        usual = commonest.setdefault(plain, symbol)
+        if usual == symbol or np.isin(dates.days[rows], dates.days[joined[usual]]).any():
+            joined[symbol] = rows
+        else:
+            joined[usual] = np.union1d(joined[usual], rows)
+    return joined
 
 
 def check_undated(table: Table, rows: np.ndarray) -> list[str]:
@@ -87,11 +116,11 @@ def one_per_day(
 
     A repeated date counts once if its values agree, and is an error if not. `what` names the values in that error.
     """
+    if (dates.days[1:] > dates.days[:-1]).all():  # the usual case
+        return rows, dates.days
     order = np.argsort(dates.days, kind="stable")
     rows, dates = rows[order], dates[order]
     repeats = np.flatnonzero(dates.days[1:] == dates.days[:-1]) + 1
-    if not len(repeats):
-        return rows, dates.days
     values = values[order].reshape(len(rows), -1)
     agrees = np.isclose(values[repeats], values[repeats - 1], rtol=1e-9, atol=0, equal_nan=True).all(axis=1)
     conflicts = repeats[~agrees]

@@ -102,3 +102,21 @@ def test_percentages_are_called_returns_and_a_negative_price_is_not():
     with pytest.raises(rb.DataError, match="like returns, not prices"):
         quoted("Date,SPY\n2024-03-04,0.5%\n2024-03-05,-0.2%\n")
     assert quoted("Date,Close\n2020-04-17,18.3\n2020-04-20,-36.98\n2020-04-21,8.9\n").close[1] == -36.98
+
+
+def test_remarks_beside_tickers_are_not_used():
+    loaded = every_symbol("Date,SPY,TLT,Remarks\n2024-03-04,510,94,ok\n2024-03-05,507,95,\n")
+    assert {symbol: prices.close.tolist() for symbol, prices in loaded.items()} == {"SPY": [510, 507], "TLT": [94, 95]}
+
+
+def test_a_symbol_typed_in_two_ways_is_one_unless_they_share_a_day():
+    text = "Date,Symbol,Close\n2024-03-04,mmm.,1\n2024-03-05,MMM,2\n2024-03-06,MMM,3\n"
+    assert every_symbol(text)["MMM"].close.tolist() == [1, 2, 3]
+    assert list(every_symbol("Date,Symbol,Close\n2024-03-04,BCpC,25\n2024-03-04,BCPC,150\n")) == ["BCpC", "BCPC"]
+
+
+def test_an_adjusted_close_is_known_though_rounded_to_a_few_cents():
+    close = (walk(900, drift=0.006).close / 500).round(2)
+    frame = pd.DataFrame({"Close": close, "Upravená": with_dividends(close)})
+    with pytest.raises(rb.DataError, match="--column adj_close="):
+        quoted(frame)
