@@ -220,7 +220,7 @@ def _unknown_series(table: Table, roles: Roles, wanted: str | None) -> BySymbol 
         (column,) = numeric
         symbol = table.names[column] if column in tickers else None
         return {symbol: roles | {"close": column}}
-    if roles or not numeric:
+    if roles or not numeric or not table.has_header:
         return None
     if numeric == tickers:  # any other column holds words, such as remarks
         return _a_symbol_per_column(table, numeric)

@@ -120,3 +120,8 @@ def test_an_adjusted_close_is_known_though_rounded_to_a_few_cents():
     frame = pd.DataFrame({"Close": close, "Upravená": with_dividends(close)})
     with pytest.raises(rb.DataError, match="--column adj_close="):
         quoted(frame)
+
+
+def test_columns_without_a_header_are_no_portfolio():
+    with pytest.raises(rb.DataError, match="--column close="):
+        every_symbol("2024-03-04,10,300,9000\n2024-03-05,11,310,9100\n")
