@@ -9,7 +9,7 @@ import numpy as np
 import rwma_backtest as rb
 from benchmarks import inputs, peers
 from benchmarks.measure import alone, faster, in_turn, once, python, seconds, slower
-from rwma_backtest import pipeline
+from rwma_backtest.engine.backtest import prepare, run_backtest
 from rwma_backtest.market.sources import load_one
 from rwma_backtest.settings import make_settings
 
@@ -48,7 +48,7 @@ def rows() -> Iterator[str]:
 
     def unchecked(strategy: Any) -> Any:
         settings = make_settings(strategies=strategy)
-        return pipeline.run(sample, pipeline.prepare(settings), settings, cuts=0).experts
+        return rb.Result(run_backtest(sample, prepare(settings), settings, cuts=0)).experts
 
     sample, spec = load_one("sample:sp500", make_settings()), inputs.CROSSOVERS.format("sma_cross")
     times = in_turn(partial(unchecked, plugin_cross), partial(unchecked, spec), 15, 1)

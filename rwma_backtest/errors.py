@@ -6,19 +6,51 @@ from itertools import islice
 
 
 class RwmaError(ValueError):
-    """A mistake in the input or the options. The command line shows it without a traceback."""
+    """A mistake in the input or the options. The command line shows it without a traceback.
+
+    Examples
+    --------
+    >>> import rwma_backtest as rb
+    >>> rb.backtest("sample:sp500", draw="lasy")
+    Traceback (most recent call last):
+    rwma_backtest.errors.RwmaError: Unknown draw 'lasy'. Did you mean 'lazy'?
+    """
 
 
 class DataError(RwmaError):
-    """Prices or signals that cannot be read, or cannot be trusted."""
+    """Prices or signals that cannot be read, or cannot be trusted.
+
+    Examples
+    --------
+    >>> import rwma_backtest as rb
+    >>> rb.load_prices("lost.csv")
+    Traceback (most recent call last):
+    rwma_backtest.errors.DataError: The file lost.csv does not exist. Check the path.
+    """
 
 
 class StrategyError(RwmaError):
-    """A strategy that cannot be loaded or run."""
+    """A strategy that cannot be loaded or run.
+
+    Examples
+    --------
+    >>> import rwma_backtest as rb
+    >>> rb.backtest("sample:sp500", strategies=lambda bars: bars.close.diff().dropna())
+    Traceback (most recent call last):
+    rwma_backtest.errors.StrategyError: The strategy <lambda> ... returned the wrong length: ...
+    """
 
 
 class LookAheadError(StrategyError):
-    """A strategy whose vote on a day depends on later bars."""
+    """A strategy whose vote on a day depends on later bars.
+
+    Examples
+    --------
+    >>> import rwma_backtest as rb
+    >>> rb.backtest("sample:sp500", strategies=lambda bars: bars.close - bars.close.mean())
+    Traceback (most recent call last):
+    rwma_backtest.errors.LookAheadError: Look-ahead in the strategy <lambda> ...
+    """
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
@@ -39,4 +71,5 @@ def some(items: Collection[object], most: int = 3) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun: 1 day, 1,200 days."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -9,10 +9,15 @@ import re
 import tempfile
 import uuid
 from collections.abc import Iterable, Sequence
+from dataclasses import is_dataclass
+from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rwma_backtest.errors import RwmaError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def check_writable(folder: Path) -> None:
@@ -58,39 +63,47 @@ def printable(text: str) -> str:
     return re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "?", text)
 
 
-def csv_text(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
+def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     """A CSV table in which a spreadsheet will run no cell as a formula."""
-
-    def cell(value: Any) -> Any:
-        if isinstance(value, str):
-            return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
-        return None if value != value else value
-
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(cell, header))
-    writer.writerows(map(cell, row) for row in rows)
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
     return stream.getvalue()
 
 
-def frame_csv(frame: Any) -> str:
-    """A pandas frame with its index, dates as YYYY-MM-DD."""
+def _cell(value: object) -> object:
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + value
+    if isinstance(value, float) and math.isnan(value):
+        return None
+    return value
+
+
+def frame_csv(frame: "pd.DataFrame") -> str:
+    """A frame with its index, dates as YYYY-MM-DD."""
     index = frame.index.to_numpy()
     labels = index.astype("datetime64[D]").astype(str) if index.dtype.kind == "M" else index
     columns = [labels.tolist(), *(frame[name].tolist() for name in frame)]
     return csv_text([frame.index.name, *frame], zip(*columns, strict=True))
 
 
-def plain(value: Any) -> Any:
-    """`value` in the types of strict JSON: NumPy scalars unwrapped, None for NaN and infinity."""
+def plain(value: object) -> Any:
+    """`value` in the types of strict JSON. Dataclasses become dicts, dates text, and NaN and infinity None."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, str | int | None):
+        return value
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
-    if hasattr(value, "tolist"):
+    if isinstance(value, date):
+        return value.isoformat()
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
         return plain(value.tolist())
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return plain(vars(value)) if is_dataclass(value) else value
 
 
-def json_text(value: Any) -> str:
+def json_text(value: object) -> str:
     return json.dumps(plain(value), indent=2, allow_nan=False)

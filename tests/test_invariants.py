@@ -84,7 +84,7 @@ def test_command_line_python_and_report_agree(seed, options):
 def test_expected_mistakes_are_the_mean_over_seeds():
     prices = walk(330)
     for draw in ("lazy", "independent"):
-        results = [rb.backtest(prices, seed=seed, draw=draw).study.learner.figures for seed in range(150)]
+        results = [rb.backtest(prices, seed=seed, draw=draw).summary()["learner"] for seed in range(150)]
         mistakes = [each["mistakes"] for each in results]
         assert abs(np.mean(mistakes) - results[0]["expected_mistakes"]) < 4 * np.std(mistakes) / 150**0.5
 

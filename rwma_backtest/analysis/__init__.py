@@ -1,1 +1,1 @@
-"""Every figure that an output shows: metrics, hindsight, costs and luck."""
+"""From a backtest to its figures and tables. These are plain functions, which change nothing."""

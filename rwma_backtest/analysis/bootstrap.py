@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from rwma_backtest.jit import kernel
+from rwma_backtest.results.summary import Interval
 
 RESAMPLES = 1000
 LEAST_DAYS = 60  # a shorter window gets no test of luck
@@ -23,14 +24,18 @@ def resample_counts(days: int, block: int) -> np.ndarray:
     With these, all resampled means are one matrix product.
     """
     generator = np.random.default_rng(0)
-    shape = RESAMPLES if days <= 100_000 else RESAMPLES // 5, math.ceil(days / block * 1.2) + 10
-    counts = np.zeros((shape[0], days), np.float32)
-    _count(generator.integers(days, size=shape), generator.geometric(1 / block, size=shape), counts)
+    resamples = RESAMPLES if days <= 100_000 else RESAMPLES // 5
+    enough_blocks = math.ceil(days / block * 1.2) + 10
+    starts = generator.integers(days, size=(resamples, enough_blocks))
+    lengths = generator.geometric(1 / block, size=(resamples, enough_blocks))
+    counts = np.zeros((resamples, days), np.float32)
+    _count(starts, lengths, counts)
     return counts
 
 
 @kernel
 def _count(starts: np.ndarray, lengths: np.ndarray, counts: np.ndarray) -> None:
+    """Lay blocks end to end until a resample is as long as the history. A block wraps round at the end."""
     days, blocks = counts.shape[1], starts.shape[1]
     for resample in range(len(counts)):
         row, left = counts[resample], days
@@ -48,11 +53,11 @@ def mean_errors(values: np.ndarray, block: int | None = None) -> np.ndarray:
     return counts @ (values - values.mean(axis=0)).astype(np.float32) / len(values)
 
 
-def mean_interval(values: np.ndarray) -> dict[str, float]:
+def mean_interval(values: np.ndarray) -> Interval:
     """The mean of daily `values`, with its 95% interval."""
     mean = float(values.mean())
     low, high = np.quantile(mean_errors(values[:, None]), [0.025, 0.975]).tolist()
-    return {"lead": mean, "low": mean + low, "high": mean + high}
+    return Interval(mean, mean + low, mean + high)
 
 
 def spa_p_value(leads: Iterable[np.ndarray], block: int | None = None) -> float:
@@ -66,6 +71,7 @@ def spa_p_value(leads: Iterable[np.ndarray], block: int | None = None) -> float:
         spread = errors.std(axis=0)
         differs = spread > 1e-12  # a copy of the benchmark has no lead to test
         scores = values.mean(axis=0)[differs] / spread[differs]
+        # A model that is far behind keeps its deficit, so that adding bad ones cannot hide a good one.
         hopeless = scores < -math.sqrt(2 * math.log(math.log(len(values))))
         draws = errors[:, differs] / spread[differs] + np.where(hopeless, scores, 0)
         best = scores.max(initial=best)

@@ -1,52 +1,62 @@
 """Where the money went: the gap to the best strategy, and how the result moves with costs and delay."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from rwma_backtest.analysis.metrics import yearly_growth
-from rwma_backtest.analysis.plays import trade
-from rwma_backtest.analysis.study import Study
+from rwma_backtest.engine.backtest import Backtest
+from rwma_backtest.results.analysis import Costs, Gap
+from rwma_backtest.results.summary import Figures, Summary
+from rwma_backtest.trading.metrics import yearly_growth
+from rwma_backtest.trading.money import BASIS_POINTS
 
-MOST_BPS = 1000.0
-
-
-def gap_to_best(study: Study) -> dict[str, float]:
-    """The best net CAGR less the learner's, in three parts that add up to it."""
-    best, own = study.rows["best_by_return"].figures, study.learner.figures
-    typical_gross = np.median(study.over_seeds(study.free_terms))
-    best_gross, own_gross, typical = yearly_growth(
-        np.array([1 + best["gross_return"], 1 + own["gross_return"], typical_gross]),
-        study.contest.market.dates,
-    ).tolist()
-    return {
-        "learning": best_gross - typical,
-        "draw": typical - own_gross,
-        "costs": (own_gross - own["cagr"]) - (best_gross - best["cagr"]),
-        "total": best["cagr"] - own["cagr"],
-    }
+MOST_BPS = 1000.0  # up to which a break-even cost is sought
 
 
-def cost_sensitivity(study: Study) -> dict[str, Any]:
-    """The same calls at other costs, and a day late."""
-    contest = study.contest
+def gap_to_best(backtest: Backtest, summary: Summary) -> Gap:
+    window = backtest.window
 
-    def net_return(bps: float, late: bool = False) -> float:
-        terms = replace(contest.terms, cost=bps / 1e4)
-        return float(trade(contest, study.played, study.calls, terms, late).equity[-1] - 1)
+    def gross_cagr(row: Figures) -> float:
+        assert row.gross_return is not None
+        return float(yearly_growth(1 + row.gross_return, window.dates))
 
-    break_even = None
-    if net_return(0) > 0 >= net_return(MOST_BPS):
-        low, high = 0.0, MOST_BPS
-        while high - low > 0.01:
-            middle = (low + high) / 2
-            low, high = (middle, high) if net_return(middle) > 0 else (low, middle)
-        break_even = (low + high) / 2
-    costs = np.linspace(0, max(20, 2 * study.settings.cost_bps, 1.25 * (break_even or 0)), 21).tolist()
-    return {
-        "cost_bps": costs,
-        "net_return": [net_return(bps) for bps in costs],
-        "break_even_bps": break_even,
-        "return_a_day_late": net_return(study.settings.cost_bps, late=True),
-    }
+    best, own = summary.rows["best_by_return"], summary.learner
+    median_equity = np.median(backtest.learner.equity_over_seeds(window.terms.free()))
+    median_seed = float(yearly_growth(median_equity, window.dates))
+    return Gap(
+        learning=gross_cagr(best) - median_seed,
+        draw=median_seed - gross_cagr(own),
+        costs=(gross_cagr(own) - own.cagr) - (gross_cagr(best) - best.cagr),
+        total=best.cagr - own.cagr,
+    )
+
+
+def cost_sensitivity(backtest: Backtest) -> Costs:
+    break_even = _break_even(backtest)
+    widest = max(20, 2 * backtest.settings.cost_bps, 1.25 * (break_even or 0))
+    costs = np.linspace(0, widest, 21).tolist()
+    return Costs(
+        cost_bps=costs,
+        net_return=[_net_return(backtest, bps) for bps in costs],
+        break_even_bps=break_even,
+        return_a_day_late=_net_return(backtest, backtest.settings.cost_bps, late=True),
+    )
+
+
+def _net_return(backtest: Backtest, cost_bps: float, late: bool = False) -> float:
+    terms = replace(backtest.window.terms, cost=cost_bps / BASIS_POINTS)
+    return float(backtest.learner.trade(backtest.settings.seed, terms, late).equity[-1] - 1)
+
+
+def _break_even(backtest: Backtest) -> float | None:
+    """The cost at which the calls make nothing, by bisection. None if they lose or win at every cost."""
+    low, high = 0.0, MOST_BPS
+    if _net_return(backtest, low) <= 0 or _net_return(backtest, high) > 0:
+        return None
+    while high - low > 0.01:
+        middle = (low + high) / 2
+        if _net_return(backtest, middle) > 0:
+            low = middle
+        else:
+            high = middle
+    return (low + high) / 2

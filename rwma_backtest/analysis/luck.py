@@ -1,82 +1,84 @@
 """Was any of it more than luck?"""
 
-from typing import Any
-
 import numpy as np
 
 from rwma_backtest.analysis.bootstrap import LEAST_DAYS, mean_interval, shuffled_in_blocks, spa_p_value
-from rwma_backtest.analysis.contest import Contest, score
-from rwma_backtest.analysis.metrics import daily_returns
-from rwma_backtest.analysis.plays import expert_curves
-from rwma_backtest.analysis.study import Study
+from rwma_backtest.analysis.figures import growth_lead
+from rwma_backtest.engine.backtest import Backtest
+from rwma_backtest.engine.window import Window
 from rwma_backtest.jit import blocks, in_threads, kernel
+from rwma_backtest.results.analysis import Chance, Halves, Luck, Switching
+from rwma_backtest.results.summary import Evaluation
+from rwma_backtest.trading.accounts import follow_targets
+from rwma_backtest.trading.metrics import daily_returns
 
 SHUFFLES = 199
 SWITCH_SHUFFLES = 19
 SWITCHES = 5
 
 
-def luck(study: Study) -> dict[str, Any] | None:
+def tests_of_luck(backtest: Backtest, evaluation: Evaluation) -> Luck | None:
     """None where the window is too short to tell."""
-    contest = study.contest
-    if contest.scored_days < LEAST_DAYS:
+    window = backtest.window
+    if window.scored_days < LEAST_DAYS:
         return None
-    moved = contest.outcomes != 0
-    hold = daily_returns(study.rows["buy_and_hold"].equity)[:, None]
-    shuffled = shuffled_in_blocks(contest.outcomes[moved], SHUFFLES)
-    return {
-        "hit_lead": mean_interval(((study.calls - 1) * contest.outcomes)[moved] / 2),
-        "growth_lead": study.growth_lead,
-        "spa_p_value": spa_p_value(daily_returns(curves) - hold for curves in expert_curves(contest)),
-        "best_by_chance": _best_by_chance(contest, shuffled),
-        "halves": _halves(contest),
-        "switching": _switching(contest, shuffled[:SWITCH_SHUFFLES]),
-    }
-
-
-def _beside_chance(actual: float, by_chance: np.ndarray) -> dict[str, float]:
-    return {
-        "hit_rate": float(actual),
-        "chance_median": float(np.median(by_chance)),
-        "p_value": float((1 + np.count_nonzero(by_chance >= actual - 1e-12)) / (1 + len(by_chance))),
-    }
-
-
-def _best_by_chance(contest: Contest, shuffled: np.ndarray) -> dict[str, float]:
-    moved, outcomes = contest.outcomes != 0, shuffled.astype(np.float32)
-    leads = [
-        (outcomes @ contest.votes[moved, columns].astype(np.float32)).max(axis=1)
-        for columns in blocks(len(contest.names), 1024)
-    ]
-    rates = 0.5 + np.max(leads, axis=0).astype(float) / (2 * contest.scored_days)
-    return _beside_chance(contest.figures["hit_rate"].max(), rates)
-
-
-def _halves(contest: Contest) -> dict[str, Any]:
-    """How the first half's winner by net return did in the second half."""
-    middle = len(contest.votes) // 2
-    first, second = (
-        score(contest.votes[rows], contest.market[rows], contest.terms)["total_return"]
-        for rows in (slice(middle + 1), slice(middle, None))
+    moved = window.outcomes != 0
+    hits_over_buying = (backtest.calls - 1) * window.outcomes / 2
+    holding = daily_returns(evaluation.curves["buy_and_hold"])[:, np.newaxis]
+    shuffled = shuffled_in_blocks(window.outcomes[moved], SHUFFLES)
+    return Luck(
+        hit_lead=mean_interval(hits_over_buying[moved]),
+        growth_lead=growth_lead(evaluation.curves, window.dates),
+        spa_p_value=spa_p_value(daily_returns(curves) - holding for curves in window.expert_curves()),
+        best_by_chance=_best_by_chance(window, shuffled),
+        halves=_halves(window),
+        switching=_switching(window, shuffled[:SWITCH_SHUFFLES]),
     )
-    winner = int(first.argmax())
-    always_up = np.ones((len(contest.votes) - middle, 1), np.int8)
-    return {
-        "split": str(contest.market.dates[middle]),
-        "winner": contest.names[winner],
-        "first_return": first[winner],
-        "second_return": second[winner],
-        "second_rank": 1 + int(np.count_nonzero(second > second[winner])),
-        "second_buy_and_hold": score(always_up, contest.market[middle:], contest.terms)["total_return"][0],
-    }
 
 
-def _switching(contest: Contest, shuffled: np.ndarray) -> list[dict[str, float]]:
-    days = np.flatnonzero(contest.outcomes)
-    sequences = [contest.outcomes[days], *shuffled]
-    leads = np.array(in_threads(lambda outcomes: best_switching(contest.votes, days, outcomes, SWITCHES), sequences))
-    rates = 0.5 + leads / (2 * len(days))
-    return [{"switches": k, **_beside_chance(rates[0, k], rates[1:, k])} for k in range(SWITCHES + 1)]
+def _beside_chance(hit_rate: float, by_chance: np.ndarray) -> Chance:
+    as_good = np.count_nonzero(by_chance >= hit_rate - 1e-12)
+    return Chance(float(hit_rate), float(np.median(by_chance)), p_value=float(1 + as_good) / (1 + len(by_chance)))
+
+
+def _hit_rates(leads: np.ndarray, days: int) -> np.ndarray:
+    """From hits less misses."""
+    return 0.5 + leads.astype(float) / (2 * days)
+
+
+def _best_by_chance(window: Window, shuffled: np.ndarray) -> Chance:
+    """The best expert's hit rate, beside that of the best one on each shuffle of the outcomes."""
+    moved, outcomes = window.outcomes != 0, shuffled.astype(np.float32)
+    best_of_blocks = [
+        (outcomes @ window.votes[moved, columns].astype(np.float32)).max(axis=1)
+        for columns in blocks(len(window.experts), 1024)
+    ]
+    by_chance = _hit_rates(np.max(best_of_blocks, axis=0), window.scored_days)
+    return _beside_chance(window.expert_hits.hit_rate.max(), by_chance)
+
+
+def _halves(window: Window) -> Halves:
+    early, late = window.halves
+    winner = early.best_by_return
+    later_returns = late.expert_money.total_return
+    holding = follow_targets(np.ones(len(late), np.int8), late.market, late.terms)
+    return Halves(
+        split=late.dates[0].item(),
+        winner=window.experts.names[winner],
+        first_return=float(early.expert_money.total_return[winner]),
+        second_return=float(later_returns[winner]),
+        second_rank=1 + int(np.count_nonzero(later_returns > later_returns[winner])),
+        second_buy_and_hold=float(holding.equity[-1] - 1),
+    )
+
+
+def _switching(window: Window, shuffled: np.ndarray) -> list[Switching]:
+    days = np.flatnonzero(window.outcomes)
+    sequences = [window.outcomes[days], *shuffled]
+    leads = np.array(in_threads(lambda outcomes: best_switching(window.votes, days, outcomes, SWITCHES), sequences))
+    rates = _hit_rates(leads, len(days))
+    actual, by_chance = rates[0], rates[1:]
+    return [Switching(**vars(_beside_chance(actual[k], by_chance[:, k])), switches=k) for k in range(SWITCHES + 1)]
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,20 +11,24 @@ from rwma_backtest.errors import counted
 from rwma_backtest.output import printable
 from rwma_backtest.settings import as_path
 
+if TYPE_CHECKING:
+    from rwma_backtest.experts.check import Checked
 
-@click.command()
+
+@options.command()
 @click.argument("folder", required=False, metavar="[DIR]")
-@options.workspace
+@options.flags("workspace")
 def init(folder: str | None, workspace: str | None) -> None:
     """Make a workspace: rwma.toml, strategies/, data/ and reports/."""
     from rwma_backtest.workspace.scaffold import init_workspace
 
-    _announce(*init_workspace(as_path("workspace", folder or workspace or ".")))
+    made, notes = init_workspace(as_path("workspace", folder or workspace or "."))
+    _announce(made, notes)
 
 
-@click.command()
+@options.command()
 @click.argument("name")
-@options.workspace
+@options.flags("workspace")
 def new(name: str, workspace: str | None) -> None:
     """Write a working strategy file to start from."""
     from rwma_backtest.workspace.scaffold import new_strategy
@@ -39,30 +43,28 @@ def _announce(made: list[Path], notes: list[str]) -> None:
     click.echo(printable("\n".join(f"Made {path}" for path in made)) or "The workspace is complete; nothing changed.")
 
 
-@click.command()
-@options.plugins
-@options.as_json
-@options.workspace
-def strategies(**flags: Any) -> None:
+@options.command()
+@options.flags("plugins", *options.COMMON)
+def strategies(**flags: object) -> None:
     """List the strategies with their parameters."""
     from rwma_backtest.experts.listing import list_strategies
-    from rwma_backtest.report import terminal
+    from rwma_backtest.report.terminal.listings import show_strategies
 
     request = console.request_of(flags)
     listed, broken = list_strategies(request.settings.plugins)
     console.hint_at_strategies(request)
     console.warn(broken)
-    console.show({"strategies": listed}, request.json, terminal.show_strategies)
+    if request.command.json:
+        console.show_json({"strategies": listed})
+    else:
+        show_strategies(listed)
 
 
-@click.command()
+@options.command()
 @click.argument("specs", nargs=-1, metavar="[NAME]...")
 @click.option("--source", metavar="SOURCE", help="The prices to check on.  [the S&P 500 sample]")
-@options.plugins
-@options.reading
-@options.as_json
-@options.workspace
-def check(specs: tuple[str, ...], source: str | None, **flags: Any) -> None:
+@options.flags(*options.CHECKING, *options.COMMON)
+def check(specs: tuple[str, ...], source: str | None, plugins: tuple[str, ...], **flags: object) -> None:
     """Check strategies thoroughly, for look-ahead above all.
 
     A NAME is a spec or a .py file. With none: every plugin, or the default pool if there is no plugin.
@@ -71,25 +73,35 @@ def check(specs: tuple[str, ...], source: str | None, **flags: Any) -> None:
     from rwma_backtest.experts.plugins import load_plugins
     from rwma_backtest.experts.pool import make_pool
     from rwma_backtest.market.sources import load_one
-    from rwma_backtest.report.terminal import say
 
     files = tuple(spec for spec in specs if spec.endswith(".py"))
-    request = console.request_of(flags | {"plugins": flags["plugins"] + files})
+    names = [spec for spec in specs if spec not in files]
+    request = console.request_of(flags | {"plugins": plugins + files})
     settings = request.settings
     console.hint_at_strategies(request)
-    names = [spec for spec in specs if spec not in files]
     if files or not names:
-        names += [each.name for each in load_plugins([Path(file) for file in files] or settings.plugins)[0]]
-    pool = make_pool(replace(settings, strategies=tuple(names or ["default"]), signals=(), prior="equal"))
+        defined, _ = load_plugins([Path(file) for file in files] or settings.plugins)
+        names += [each.name for each in defined]
+    pool = make_pool(replace(settings, strategies=tuple(names or ["default"]), signals=()))
+    prices = load_one(source, settings) if source else None
+
     results = []
-    for checked in check_experts(pool.experts, load_one(source, settings) if source else None):
-        results.append(vars(checked) | {"error": checked.error and str(checked.error)})
-        sampled = f" of {checked.grid:,}" if checked.variants < checked.grid else ""
-        scope = f"{counted(checked.variants, 'variant')}{sampled}, {counted(checked.cuts, 'cut')}"
+    for checked in check_experts(pool.experts, prices):
+        results.append(vars(checked) | {"error": str(checked.error) if checked.error else None})
         if checked.error:
             console.tell(f"Error: {checked.error}")
-        if not request.json:
-            say(f"FAILED {checked.strategy}" if checked.error else f"passed {checked.strategy} ({scope})")
-    console.show({"checks": results}, request.json, lambda _: None)
+        if not request.command.json:
+            click.echo(printable(_outcome(checked)))
+    if request.command.json:
+        console.show_json({"checks": results})
     if any(result["error"] for result in results):
         raise SystemExit(1)
+
+
+def _outcome(checked: "Checked") -> str:
+    if checked.error:
+        return f"FAILED {checked.strategy}"
+    sampled = f" of {checked.grid:,}" if checked.variants < checked.grid else ""
+    return (
+        f"passed {checked.strategy} ({counted(checked.variants, 'variant')}{sampled}, {counted(checked.cuts, 'cut')})"
+    )

@@ -1,8 +1,8 @@
 """What every command does at its start and its end."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,12 +10,13 @@ from rwma_backtest.errors import RwmaError, some
 from rwma_backtest.output import check_not_input, check_writable, json_text, printable
 
 if TYPE_CHECKING:
+    from rwma_backtest.market.watchlist import Watchlist
     from rwma_backtest.workspace.config import Request
 
 SOME_FAILED = 3  # the exit status when there are results, but not for every symbol
 
 
-def request_of(flags: Mapping[str, Any]) -> "Request":
+def request_of(flags: Mapping[str, object]) -> "Request":
     from rwma_backtest.workspace.config import make_request
 
     return make_request(flags)
@@ -30,19 +31,27 @@ def warn(warnings: Iterable[str]) -> None:
         tell(f"Warning: {warning}")
 
 
-def show(result: Any, as_json: bool, as_text: Callable[[Any], None]) -> None:
-    if as_json:
-        click.echo(json_text(result))
-    else:
-        as_text(result)
+def show_json(document: object) -> None:
+    click.echo(json_text(document))
+
+
+def watchlist_of(request: "Request") -> "Watchlist":
+    """The sources that were named, or else the sample. One alone makes no portfolio."""
+    from rwma_backtest.market.sources import SAMPLES
+    from rwma_backtest.market.watchlist import gather
+
+    sources = request.command.sources or SAMPLES[:1]
+    return gather(sources if len(sources) > 1 else sources[0], request.settings)
 
 
 def one_source(request: "Request") -> str:
     from rwma_backtest.market.sources import SAMPLES
 
-    if len(request.sources) > 1:
-        raise RwmaError(f"This command takes one source, and the workspace has {some(request.sources)}. Name one.")
-    return (request.sources or SAMPLES)[0]
+    if len(request.command.sources) > 1:
+        raise RwmaError(
+            f"This command takes one source, and the workspace has {some(request.command.sources)}. Name one."
+        )
+    return (request.command.sources or SAMPLES)[0]
 
 
 def hint_at_strategies(request: "Request") -> None:

@@ -1,7 +1,7 @@
 """The command for every morning: signal."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,23 +14,23 @@ if TYPE_CHECKING:
     from rwma_backtest.workspace.config import Request
 
 
-@click.command()
+@options.command()
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @click.option("--history", is_flag=True, help="Show the recorded calls and their hit rate; record nothing.")
 @click.option("--csv", metavar="FILE.csv", help="With --history: also write the calls to this file.")
 @click.option("--anew", is_flag=True, help="Begin a new record beside the old one, with a new start.")
 @click.option("--show-command", is_flag=True, help="Print the backtest that ends in each call.")
-@options.backtest
-@options.as_json
-@options.workspace
-def signal(history: bool, csv: str | None, anew: bool, show_command: bool, **flags: Any) -> None:
+@options.flags(*options.ONE_BACKTEST, *options.COMMON)
+def signal(
+    sources: tuple[str, ...], history: bool, csv: str | None, anew: bool, show_command: bool, **flags: object
+) -> None:
     """Print and record today's call for each symbol.
 
     With no SOURCE: the workspace's sources.
     """
-    request = console.request_of(flags)
+    request = console.request_of(flags | {"sources": sources})
     if history:
-        _history(request, flags["sources"], as_path("csv", csv) if csv else None)
+        _history(request, sources, as_path("csv", csv) if csv else None)
     elif csv:
         raise RwmaError("--csv exports the journal. Add --history.")
     else:
@@ -38,27 +38,30 @@ def signal(history: bool, csv: str | None, anew: bool, show_command: bool, **fla
 
 
 def _calls(request: "Request", anew: bool, show_command: bool) -> None:
-    from rwma_backtest import pipeline
     from rwma_backtest.daily.documents import morning_document
     from rwma_backtest.daily.notes import notes_on
     from rwma_backtest.daily.signal import daily_signals
     from rwma_backtest.daily.text import show_morning
-    from rwma_backtest.portfolio.watchlist import gather
-    from rwma_backtest.report import wording
+    from rwma_backtest.engine.backtest import prepare
+    from rwma_backtest.market.watchlist import gather
+    from rwma_backtest.report import sentences
 
-    if not request.sources:
+    if not request.command.sources:
         raise RwmaError("There is no source. Name one, like: rwma signal SPY, or list sources in rwma.toml.")
-    pool = pipeline.prepare(request.settings)
+    pool = prepare(request.settings)
     console.hint_at_strategies(request)
-    morning = daily_signals(gather(request.sources, request.settings), pool, request.settings, anew)
+    morning = daily_signals(gather(request.command.sources, request.settings), pool, request.settings, anew)
 
     for each in morning.signals:
         warnings = list(each.warnings)
-        if request.json:  # the text shows the notes under each call
+        if request.command.json:  # the text shows the notes under each call
             warnings += notes_on(each)
         console.warn(f"{each.record.subject.symbol}: {warning}" for warning in warnings)
-    console.show(morning_document(morning), request.json, lambda _: show_morning(morning, show_command))
-    for failure in wording.failures(morning.failed):
+    if request.command.json:
+        console.show_json(morning_document(morning))
+    else:
+        show_morning(morning, show_command)
+    for failure in sentences.failures(morning.failed):
         console.tell(f"Error: {failure}")
 
     if not morning.signals and not morning.any_outdated:
@@ -82,8 +85,11 @@ def _history(request: "Request", sources: tuple[str, ...], csv: Path | None) -> 
     history = read_history(journal_path(workspace), [*sources, *(file_key(file, workspace) for file in files)])
     if csv:
         recorded = [(workspace or Path()) / source for source in history.sources]
-        console.check_table_path(csv, [*files, *recorded, *request.precious])
+        console.check_table_path(csv, [*files, *recorded, *request.named_files])
         write_file(csv, history_csv(history))
-    console.show(history_document(history), request.json, lambda _: show_history(history))
+    if request.command.json:
+        console.show_json(history_document(history))
+    else:
+        show_history(history)
     if csv:
-        console.name_files({"Calls": csv}, request.json)
+        console.name_files({"Calls": csv}, request.command.json)

@@ -5,7 +5,6 @@ import gc
 import logging
 import os
 import sys
-from typing import Any
 
 import click
 
@@ -29,7 +28,7 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         logger, notices = logging.getLogger("rwma_backtest"), _Notices()
         logger.setLevel(logging.INFO)
         logger.addHandler(notices)

@@ -3,18 +3,21 @@
 import click
 
 from rwma_backtest.cli import console, options
-from rwma_backtest.learners.bounds import guarantees
 
 
-@click.command()
+@options.command()
 @click.option("--experts", type=int, required=True, metavar="N", help="The size of the pool.")
 @click.option("--mistakes", type=float, required=True, metavar="M", help="The best expert's mistakes.")
 @click.option("--beta", type=float, metavar="B", help="The penalty.  [0.5]")
 @click.option("--rounds", type=int, metavar="N", help="The number of days, to show rates too.")
-@options.as_json
-@options.workspace
+@options.flags("json", "workspace")
 def bound(experts: int, mistakes: float, beta: float | None, rounds: int | None, json: bool, workspace: str) -> None:
     """Show WMA's and RWMA's guarantees, and the best beta."""
-    from rwma_backtest.report import terminal
+    from rwma_backtest.learners.bounds import guarantees
+    from rwma_backtest.report.terminal.listings import show_guarantees
 
-    console.show(guarantees(experts, mistakes, beta, rounds), json, terminal.show_guarantees)
+    found = guarantees(experts, mistakes, beta, rounds)
+    if json:
+        console.show_json(found)
+    else:
+        show_guarantees(found)

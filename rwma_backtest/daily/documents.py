@@ -28,7 +28,7 @@ def signal_document(signal: Signal) -> Document:
         "action": signal.decision.action,
         "p_up": signal.decision.p_up,
         "position": signal.decision.position,
-        "leaders": [asdict(leader) for leader in signal.leaders],
+        "leaders": [asdict(leader) for leader in signal.call.leaders],
         "changed": signal.changed,
         "previous": _previous(signal.entry.previous),
         "record": signal.record.number,

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from rwma_backtest.analysis.history import result_of
 from rwma_backtest.daily.entries import Call, Outcome, Record, Revision
 from rwma_backtest.daily.journal import Journal, reading
+from rwma_backtest.trading.metrics import result_of
 
 SIGNS = {"BUY": 1, "CASH": 0, "SELL": -1}
 CREDIT = {"hit": 1.0, "cash": 0.5, "miss": 0.0}  # calls with any other result are not scored

@@ -4,32 +4,14 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rwma_backtest.analysis.plays import choose_rule
+from rwma_backtest.engine.backtest import choose_learner
 from rwma_backtest.errors import some
-from rwma_backtest.learners.registry import WEALTH, rule_spec
 from rwma_backtest.settings import Settings
+from rwma_backtest.settings.options import OPTIONS
 from rwma_backtest.specs import spell
 
-# The options that change a call. A record stores the value of each. One that is older than an option is taken
-# to have the value given here, which is the one that acts as rwma did without it. These are not the defaults:
-# leave them as they are when a default changes.
-#
-# The options for reading a file, splits among them, are absent on purpose. They mend the prices, and what they
-# change in prices that were already seen is reported as a revision.
-RECORDED: Mapping[str, object] = {
-    "learner": "rwma",
-    "objective": "hits",
-    "sleeping": False,
-    "prior": "equal",
-    "seed": 0,
-    "draw": "lazy",
-    "cost_bps": 5.0,
-    "short_bps": 0.0,
-    "fill": "auto",
-    "long_only": False,
-    "start": None,
-    "raw_close": False,
-}
+# The options that change a call, each with the value that a record is taken to have if it is older than the option.
+RECORDED = {name: option.recorded.otherwise for name, option in OPTIONS.items() if option.recorded}
 
 # When a release makes other calls from the same options, add a clause here that says how, like
 # "the draw now follows one expert". Every record then ends, and the new one gives that as its reason.
@@ -51,8 +33,7 @@ class Setup:
 def make_setup(settings: Settings, experts: list[str], code: str, columns: list[str]) -> Setup:
     """Today's setup, from one symbol's own settings."""
     options = {name: getattr(settings, name) for name in RECORDED}
-    rule = choose_rule(settings)
-    options["learner"] = rule_spec(rule) if rule else WEALTH  # with beta, and in one spelling
+    options["learner"] = choose_learner(settings).name  # with beta, and in one spelling
     return Setup(
         options=json.loads(json.dumps(options, default=str, sort_keys=True)),
         experts=tuple(sorted(experts)),

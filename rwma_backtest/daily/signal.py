@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from rwma_backtest import clock, progress
-from rwma_backtest.daily.backtest import Backtest, Leader, run_backtest
+from rwma_backtest.daily.backtest import LastDay, last_day
 from rwma_backtest.daily.entries import Call, Decision, Record, Subject, subject_of
 from rwma_backtest.daily.joining import join
 from rwma_backtest.daily.journal import Journal, journal_path, writing
@@ -17,8 +17,10 @@ from rwma_backtest.daily.timing import Timing, timing_of
 from rwma_backtest.errors import DataError
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
-from rwma_backtest.market.prices import Origin, Prices
-from rwma_backtest.portfolio.watchlist import Watchlist, alone, per_symbol, unused
+from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.watchlist import Watchlist, alone, per_symbol, refuse_shared_splits, unused
+from rwma_backtest.notices import Notice
+from rwma_backtest.results import summary
 from rwma_backtest.settings import Settings
 from rwma_backtest.version import __version__
 
@@ -45,14 +47,18 @@ class Signal:
     """One symbol's call of the day."""
 
     decision: Decision
-    leaders: tuple[Leader, ...]
+    call: summary.Call  # the same, with all that the journal does not keep
     freshness: Freshness
     record: Record
     entry: Entry
     why_new_record: tuple[str, ...]  # if this call begins one beside an older one
     command: str | None  # None if no command would give the same call
     kept_bars: int  # early ones that came from the journal, since the source no longer has them
-    warnings: tuple[str, ...]
+    notices: tuple[Notice, ...]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [notice.text for notice in self.notices]
 
     @property
     def changed(self) -> bool | None:
@@ -96,6 +102,7 @@ class _Job:
 
 def daily_signals(watchlist: Watchlist, pool: Pool, settings: Settings, anew: bool) -> Morning:
     """Make and record each symbol's call. With `anew`, the records begin again on today's prices."""
+    refuse_shared_splits(watchlist, settings)
     code = plugin_code(pool)
     signals: list[Signal] = []
     outdated: list[str] = []
@@ -116,7 +123,7 @@ def daily_signals(watchlist: Watchlist, pool: Pool, settings: Settings, anew: bo
 
 def _signal(job: _Job) -> Signal:
     """Find the record, run the backtest, and enter the call. The journal is not locked while the backtest runs."""
-    own = _own_settings(job.prices.origin, job.settings)
+    own = job.settings
     timing = timing_of(job.prices, own.timezone, clock.now().astimezone().replace(microsecond=0))
     timing.refuse_future_bars()
     subject = subject_of(job.prices.origin, own.workspace)
@@ -128,7 +135,7 @@ def _signal(job: _Job) -> Signal:
         record = _matching_record(journal, subject, setup)
         prices, settings = _pinned(journal, record, job)
 
-    backtest = run_backtest(prices, job.pool, settings, job.cuts)
+    backtest = last_day(prices, job.pool, settings, job.cuts)
 
     with writing(path) as journal:
         if _matching_record(journal, subject, setup) == record:
@@ -140,15 +147,6 @@ def _signal(job: _Job) -> Signal:
             signal = _enter(journal, record, backtest, prices, timing, settings.end)
             return replace(signal, why_new_record=tuple(why_new))
     return _signal(job)  # another run has just begun the record, and pinned its start
-
-
-def _own_settings(origin: Origin, settings: Settings) -> Settings:
-    """The settings with this symbol's own options, under any name that it was read by."""
-    file_name = Path(str(origin.source)).name
-    stem = Path(file_name.removesuffix(".gz")).stem
-    if origin.session is None:
-        settings = settings.for_symbol(origin.source, file_name, stem)
-    return settings.for_symbol(origin.symbol)
 
 
 def _matching_record(journal: Journal, subject: Subject, setup: Setup) -> Record | None:
@@ -176,7 +174,7 @@ def _why_new_record(older: list[Record], setup: Setup) -> list[str]:
 
 
 def _enter(
-    journal: Journal, record: Record, backtest: Backtest, prices: Prices, timing: Timing, end: date | None
+    journal: Journal, record: Record, backtest: LastDay, prices: Prices, timing: Timing, end: date | None
 ) -> Signal:
     """Record the call, and score the earlier ones. `prices` is the whole history, with any bars from the journal."""
     as_of = backtest.decision.as_of
@@ -184,7 +182,7 @@ def _enter(
     call = Call(
         decision=backtest.decision,
         close=float(backtest.prices.close[-1]),
-        data_hash=backtest.data_hash,
+        data_hash=backtest.prices.digest(),
         had_later_bars=cut_short,
         version=__version__,
         recorded_at=timing.now,
@@ -204,12 +202,12 @@ def _enter(
     kept_bars = len(prices) - len(timing.prices)
     return Signal(
         decision=backtest.decision,
-        leaders=backtest.leaders,
+        call=backtest.call,
         freshness=freshness,
         record=record,
         entry=entry,
         why_new_record=(),
         command=None if kept_bars else backtest.command,
         kept_bars=kept_bars,
-        warnings=backtest.warnings,
+        notices=backtest.notices,
     )

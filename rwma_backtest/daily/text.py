@@ -1,13 +1,12 @@
 """The daily calls and their history, on standard output."""
 
-from rwma_backtest.daily.documents import signal_document
 from rwma_backtest.daily.history import History, ScoredCall, TrackRecord
 from rwma_backtest.daily.notes import notes_on
 from rwma_backtest.daily.signal import Morning, Signal
 from rwma_backtest.errors import counted
 from rwma_backtest.formats import BLANK, share
-from rwma_backtest.report import wording
-from rwma_backtest.report.terminal import say, say_whole, table
+from rwma_backtest.report import sentences
+from rwma_backtest.report.terminal.printing import say, say_whole, table
 from rwma_backtest.specs import spell
 
 SHOWN_CALLS = 30
@@ -19,9 +18,10 @@ UNCOUNTED = {
 
 def show_morning(morning: Morning, with_command: bool) -> None:
     for signal in morning.signals:
-        call = signal_document(signal)  # in the form that a backtest's next call is worded from
-        say(f"{signal.record.subject.symbol}: {wording.next_action(call)}", style="bold")
-        say(*notes_on(signal), _change(signal), f"Leading: {wording.leaders(call)}", indent=2)
+        call = signal.call
+        say(f"{signal.record.subject.symbol}: {sentences.next_action(call)}", style="bold")
+        alarms = [f"ALARM: {notice.text}" for notice in signal.notices if notice.grave]
+        say(*notes_on(signal), *alarms, _change(signal), f"Leading: {sentences.leaders(call)}", indent=2)
         if with_command:
             _show_command(signal)
     say(*(f"{name}: NO CALL" for name in morning.failed), style="bold")

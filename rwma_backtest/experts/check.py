@@ -81,4 +81,4 @@ def check_expert(expert: Expert, prices: Prices) -> int:
 
 
 def _votes(expert: Expert, prices: Prices) -> np.ndarray:
-    return collect_votes(Experts.of(expert), Bars(prices)).votes[:, 0]
+    return collect_votes(Experts.of(expert), Bars(prices)).table[:, 0]

@@ -17,6 +17,7 @@ ORIGIN = "rwma"  # the key in DataFrame.attrs that carries a frame's origin into
 class Origin:
     source: str | None = None  # as the user typed it; None for a frame made in Python
     symbol: str = "prices"
+    aliases: tuple[str, ...] = ()  # what else a user may call it: its source, and its file's name
     one_of_several: bool = False  # its source holds other symbols too
     path: Path | None = None
     warnings: tuple[str, ...] = ()
@@ -50,6 +51,10 @@ class Prices:
         return self.columns["close"]
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return *self.origin.aliases, self.origin.symbol
+
+    @property
     def has_range(self) -> bool:
         return "high" in self.columns and "low" in self.columns
 
@@ -60,6 +65,7 @@ class Prices:
         return kept
 
     def noting(self, *warnings: str, **origin: object) -> "Prices":
+        """These prices with more warnings, and with other values for some fields of their origin."""
         noted = replace(self.origin, warnings=(*self.origin.warnings, *warnings), **origin)  # type: ignore[arg-type]
         return replace(self, origin=noted)
 

@@ -6,15 +6,17 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pandas as pd
-
 from rwma_backtest.errors import DataError, some, unknown
 from rwma_backtest.market.adjust import adjust
+from rwma_backtest.market.folders import price_files, symbol_of
 from rwma_backtest.market.prices import ORIGIN, Origin, Prices, origin_of
-from rwma_backtest.market.readers.files import SUFFIXES, read_bytes, unpack
+from rwma_backtest.market.readers.files import read_bytes, unpack
+from rwma_backtest.market.readers.frames import as_frame
 from rwma_backtest.market.readers.reader import Loaded, naming, read_prices
 from rwma_backtest.market.yahoo.cache import yahoo_prices
 from rwma_backtest.settings import Settings, as_path
+from rwma_backtest.settings.declaring import Topic
+from rwma_backtest.settings.options import OPTIONS, changed_options
 
 SAMPLES = ("sample:sp500", "sample:nasdaq")
 NO_DIVIDENDS = (
@@ -37,7 +39,12 @@ class Source:
         """The name to go by unless the file gives its own."""
         if self.path is None or self.label in SAMPLES:
             return self.label
-        return Path(re.sub(r"\.gz$", "", self.path.name, flags=re.IGNORECASE)).stem
+        return symbol_of(self.path)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """All that a user may call it, in `symbols` or `weights`."""
+        return self.label, Path(self.label).name, self.symbol
 
     def with_data(self) -> "Source":
         assert self.path is not None
@@ -60,20 +67,26 @@ def find_sources(source: str | os.PathLike[str]) -> list[Source]:
         return [Source(text.lower(), _sample_path(text.lower().removeprefix("sample:")))]
     path = as_path("source", text)
     if text and os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name
-        files = [file for file in sorted(path.iterdir()) if file.suffix.lower() in SUFFIXES]
-        files = [file for file in files if file.is_file() and not file.name.startswith((".", "~$"))]
+        files = price_files(path)
         if not files:
             raise DataError(f"The folder {text} holds no price files (.csv, .txt, .csv.gz, .xlsx, .parquet).")
         return [Source(str(file), file) for file in files]
     if text and os.path.exists(path):  # noqa: PTH110
         return [Source(text, path)]
-    siblings = os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []  # noqa: PTH208
+    siblings = _files_beside(path)
     forgot_suffix = text != text.upper() and any(Path(name).stem == text for name in siblings)
     if isinstance(source, str) and is_ticker(text) and not forgot_suffix:
         return [Source(text.upper())]
     nearest = difflib.get_close_matches(path.name[:200], siblings, n=1)
     hint = f"Did you mean {path.with_name(nearest[0])}?" if nearest else "Check the path."
     raise DataError(f"The file {text} does not exist. {hint}")
+
+
+def _files_beside(path: Path) -> list[str]:
+    try:
+        return [file.name for file in path.parent.iterdir()]
+    except OSError:
+        return []
 
 
 def _sample_path(name: str) -> Path:
@@ -84,12 +97,14 @@ def _sample_path(name: str) -> Path:
 
 def load(source: Source, settings: Settings) -> Loaded:
     """Every symbol in a source, or just `settings.symbol`."""
-    settings = settings.for_symbol(source.label, source.symbol, Path(source.label).name)
+    settings = settings.for_symbol(*source.names)
     if source.path is None:
-        return _adjusted({source.label: yahoo_prices(source.label, settings)}, settings)
-    origin = Origin(source.label, source.symbol, path=source.path.absolute())
+        prices = yahoo_prices(source.label, settings).noting(aliases=source.names)
+        return _adjusted({source.label: prices}, settings)
+    origin = Origin(source.label, source.symbol, aliases=source.names, path=source.path.absolute())
     if source.label in SAMPLES:  # options for reading the user's own files do not apply
-        origin, settings = replace(origin, warnings=(NO_DIVIDENDS,)), Settings(calendar=settings.calendar)
+        origin = replace(origin, warnings=(NO_DIVIDENDS,))
+        settings = Settings(calendar=settings.calendar)
     with naming(source.label):
         data = read_bytes(source.path) if source.data is None else source.data
         if isinstance(data, DataError):
@@ -98,18 +113,22 @@ def load(source: Source, settings: Settings) -> Loaded:
         return _adjusted(pick(quoted, settings.symbol), settings)
 
 
-def read_frame(frame: pd.DataFrame | pd.Series, settings: Settings) -> Loaded:
-    """A user's frame. If `load_prices` made it, it keeps its name and warnings."""
-    known = frame.attrs.get(ORIGIN, {})
-    origin = origin_of(frame)
-    if isinstance(frame, pd.Series):
-        frame = frame.to_frame("close")
+def read_frame(given: object, settings: Settings) -> Loaded:
+    """A user's frame or Series. If `load_prices` made it, it keeps its name and warnings."""
+    frame = as_frame(given)
     with naming("The frame"):
-        loaded = _adjusted(read_prices([frame], origin, settings), settings)
+        loaded = _adjusted(pick(read_prices([frame], origin_of(frame), settings), settings.symbol), settings)
+    remembered = frame.attrs.get(ORIGIN, {})
     for name, prices in loaded.items():
-        if isinstance(prices, Prices) and prices.digest() == known.get("digest"):
-            loaded[name] = prices.noting(source=known["source"])  # unchanged, so a command can repeat the run
+        is_unchanged = isinstance(prices, Prices) and remembered and prices.digest() == remembered.get("digest")
+        if isinstance(prices, Prices) and is_unchanged and not reads_differently(settings):
+            loaded[name] = prices.noting(source=remembered["source"])  # so a command can repeat the run
     return loaded
+
+
+def reads_differently(settings: Settings) -> bool:
+    """Whether any option for reading is set. A source's name alone then does not say which prices it gave."""
+    return any(OPTIONS[name].topic is Topic.READING for name in changed_options(settings))
 
 
 def _adjusted(quoted: Loaded, settings: Settings) -> Loaded:
@@ -140,7 +159,10 @@ def only(loaded: Loaded) -> Prices:
     return prices
 
 
-def load_one(source: str | os.PathLike[str], settings: Settings) -> Prices:
+def load_one(source: object, settings: Settings) -> Prices:
+    """The one symbol of a path, a ticker or a frame."""
+    if not isinstance(source, str | os.PathLike):
+        return only(read_frame(source, settings))
     found = find_sources(source)
     if len(found) > 1:
         raise DataError(f"{source} is a folder of {len(found)} files. Name one of them.")

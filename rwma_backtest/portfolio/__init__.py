@@ -1,1 +1,1 @@
-"""One backtest per symbol, here or on workers, and their sum."""
+"""A portfolio of separate accounts: one backtest per symbol, and their sum."""

@@ -1,32 +1,32 @@
 """The work that is done per symbol. It is the same here, in a worker process and on a cluster."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from rwma_backtest import pipeline
+from rwma_backtest.analysis.evaluate import evaluate
+from rwma_backtest.engine.backtest import run_backtest
+from rwma_backtest.engine.window import make_window
 from rwma_backtest.errors import DataError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.strategy import Experts, strategy
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality.screen import screen
-from rwma_backtest.portfolio.watchlist import Entry, alone, per_symbol, symbols_of
-from rwma_backtest.settings import Settings, parse_day
-from rwma_backtest.trading.ledger import keep_books
+from rwma_backtest.market.watchlist import Entry, alone, per_symbol, symbols_of
+from rwma_backtest.results.summary import Evaluation, Summary
+from rwma_backtest.settings import Settings
 
-CURVES = ("learner", "buy_and_hold", "best_by_return")
-(IDLE,) = strategy(lambda bars: np.zeros(len(bars)), name="idle").experts()
+SUMMED_ROWS = ("learner", "buy_and_hold", "best_by_return")
+(IN_CASH,) = strategy(lambda bars: np.zeros(len(bars)), name="idle").experts()
 
 
 @dataclass(frozen=True)
 class Measured:
-    summary: dict[str, Any]
+    """One symbol's backtest, cut down to what a portfolio needs."""
+
+    evaluation: Evaluation
     prices: Prices
-    dates: np.ndarray
-    curves: np.ndarray  # days x CURVES of equity, for starting cash of 1
-    over_seeds: np.ndarray  # the learner's final equity
-    returns: np.ndarray  # of each expert of the pool; 0 for one whose columns this symbol lacks
+    expert_returns: np.ndarray  # of each expert of the pool; 0 for one whose columns this symbol lacks
 
 
 @dataclass(frozen=True)
@@ -43,64 +43,54 @@ class Followed:
 class Member:
     """A symbol that ran, and what it takes to run it again."""
 
-    name: str
+    name: str  # in the portfolio
     symbol: str  # within its entry
     weight: float
-    summary: dict[str, Any]
+    summary: Summary
 
 
 def measure(entry: Entry, cuts: int, pool: Pool, settings: Settings) -> dict[str, Measured | str]:
-    return per_symbol(entry, settings, lambda prices: _measure(prices, cuts, pool, settings))
+    """Each of an entry's symbols, or the reason why it failed."""
 
+    def measure_one(prices: Prices) -> Measured:
+        backtest = run_backtest(prices, pool, alone(prices, settings), cuts)
+        evaluation, window = evaluate(backtest), backtest.window
+        curves = {key: evaluation.curves[key] for key in SUMMED_ROWS}
+        returns = dict(zip(window.experts.names, window.expert_money.total_return.tolist(), strict=True))
+        expert_returns = np.array([returns.get(name, 0.0) for name in pool.experts.names])
+        return Measured(replace(evaluation, curves=curves), prices, expert_returns)
 
-def _measure(prices: Prices, cuts: int, pool: Pool, settings: Settings) -> Measured:
-    study = pipeline.run(prices, pool, alone(prices, settings), cuts).study
-    contest = study.contest
-    returns = dict(zip(contest.names, contest.figures["total_return"].tolist(), strict=True))
-    return Measured(
-        study.summary(),
-        prices,
-        contest.market.dates,
-        np.column_stack([study.rows[key].equity for key in CURVES]),
-        study.final_equities,
-        np.array([returns.get(name, 0.0) for name in pool.experts.names]),
-    )
+    return per_symbol(entry, settings, measure_one)
 
 
 def follow(entry: Entry, wanted: tuple[list[Member], int], pool: Pool, settings: Settings) -> list[Followed]:
-    """One expert over each member's window. Which is best across all is known only after all have run."""
+    """One expert, given by its place in the pool, over each member's window."""
     members, column = wanted
-    # If a symbol lacks the expert's columns, only the idle stand-in is left, and the share stays in cash.
-    pair = replace(
-        pool, experts=Experts.of(pool.experts[column], IDLE), optional=frozenset([pool.experts[column].name])
-    )
+    expert = pool.experts[column]
+    # If a symbol lacks the expert's columns, only the stand-in is left, and the share stays in cash.
+    pair = replace(pool, experts=Experts.of(expert, IN_CASH), optional=frozenset([expert.name]))
     followed = []
-    for member, prices in _again(entry, members, settings):
-        start = parse_day("start", member.summary["start"])
-        contest = pipeline.hold_contest(prices, pair, replace(settings, start=start, prior="equal"), cuts=0)
-        equity = keep_books(contest.votes, contest.market, contest.terms, curves=True).curves[:, 0]
-        mistakes, trades = (contest.figures[key][0].item() for key in ("mistakes", "trades"))
-        followed.append(Followed(contest.market.dates, equity, mistakes, trades))
+    for member, prices in zip(members, read_again(entry, members, settings), strict=True):
+        window = make_window(prices, pair, replace(settings, start=member.summary.start), cuts=0)
+        equity = next(window.expert_curves())[:, 0]
+        mistakes, trades = float(window.expert_hits.mistakes[0]), int(window.expert_money.trades[0])
+        followed.append(Followed(window.dates, equity, mistakes, trades))
     return followed
 
 
-def draw_pages(entry: Entry, members: list[Member], pool: Pool, settings: Settings) -> list[tuple[str, Any]]:
-    """Each member's own report, as its stem and contents."""
-    from rwma_backtest.report.files import run_contents
-
-    return [
-        run_contents(pipeline.run(prices, pool, alone(prices, settings), cuts=0).details, each_chart=False)
-        for _, prices in _again(entry, members, settings)
-    ]
-
-
-def _again(entry: Entry, members: list[Member], settings: Settings) -> list[tuple[Member, Prices]]:
+def read_again(entry: Entry, members: list[Member], settings: Settings) -> list[Prices]:
+    """The members' prices. A long list's are not kept between passes, so a file may have changed."""
+    if isinstance(entry, Prices):
+        return [entry]
     loaded = symbols_of(entry, settings)
-    pairs = []
+    found = []
     for member in members:
         prices = loaded.get(member.symbol)
-        digest = isinstance(prices, Prices) and screen(prices.until(settings.end)).prices.digest()
-        if not isinstance(prices, Prices) or digest != member.summary["data_hash"]:
+        if not isinstance(prices, Prices) or _hash(prices, settings) != member.summary.data_hash:
             raise DataError(f"The prices of {member.name} changed during the run. Run it again.")
-        pairs.append((member, prices))
-    return pairs
+        found.append(prices)
+    return found
+
+
+def _hash(prices: Prices, settings: Settings) -> str:
+    return screen(prices.until(settings.end)).prices.digest()

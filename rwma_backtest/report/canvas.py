@@ -43,6 +43,12 @@ STYLE: Any = {
     "ytick.color": MUTED,
     "ytick.major.size": 0,
     "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "legend.handlelength": 1,
+    "legend.columnspacing": 1,
+    "legend.labelspacing": 0.3,
+    "legend.borderpad": 0,
+    "legend.handletextpad": 0.4,
     "svg.fonttype": "none",
     "svg.hashsalt": "rwma",
 }
@@ -69,13 +75,11 @@ def styled() -> Iterator[None]:
 def place(figure: Figure, chart: Chart, left: float, top: float, width: float, height: float) -> None:
     """Draw a chart within a box, given in inches from the figure's top left."""
     full_width, full_height = figure.get_size_inches()
-    plot = (
-        left + 0.75,
-        full_height - top - height + chart.below,
-        width - 0.75 - chart.right,
-        height - chart.below - 0.4,
+    plot_left, plot_bottom = left + 0.75, full_height - top - height + chart.below
+    plot_width, plot_height = width - 0.75 - chart.right, height - chart.below - 0.4
+    axes = figure.add_axes(
+        (plot_left / full_width, plot_bottom / full_height, plot_width / full_width, plot_height / full_height)
     )
-    axes = figure.add_axes((plot[0] / full_width, plot[1] / full_height, plot[2] / full_width, plot[3] / full_height))
     figure.text((left + 0.05) / full_width, 1 - (top + 0.22) / full_height, chart.title, size=11, weight="bold")
     chart.draw(axes)
 
@@ -88,11 +92,11 @@ def alone(chart: Chart, width: float = 5.4, height: float = 3.6) -> Figure:
 
 def render(figure: Figure, kind: str, dpi: int = 160) -> bytes:
     stream = io.BytesIO()
-    options: Any = (
-        {"metadata": {"Date": None, "Creator": None}} if kind == "svg" else {"pil_kwargs": {"compress_level": 3}}
-    )
     figure.set_dpi(dpi)
-    figure.savefig(stream, format=kind, dpi=dpi, **options)
+    if kind == "svg":  # without a date in it, the same chart gives the same bytes
+        figure.savefig(stream, format=kind, dpi=dpi, metadata={"Date": None, "Creator": None})
+    else:
+        figure.savefig(stream, format=kind, dpi=dpi, pil_kwargs={"compress_level": 3})
     return stream.getvalue()
 
 
@@ -132,9 +136,12 @@ def log_axis(axes: Axes, low: float, high: float) -> None:
 
 
 def _amount(value: float) -> str:
-    for size, suffix in ((1e9, "bn"), (1e6, "m"), (1, "")):
-        if 1 <= value / size < (1e3 if suffix else 1e6):
-            return f"{value / size:,.6g}{suffix}"
+    if 1e9 <= value < 1e12:
+        return f"{value / 1e9:,.6g}bn"
+    if 1e6 <= value < 1e9:
+        return f"{value / 1e6:,.6g}m"
+    if 1 <= value < 1e6:
+        return f"{value:,.6g}"
     return f"{value:.4g}"
 
 
@@ -150,6 +157,7 @@ def label_ends(axes: Axes, ends: Mapping[str, tuple[float, str]]) -> None:
     heights = {text: to_axes.transform((0, value))[1] for text, (value, _) in ends.items() if np.isfinite(value)}
     order = sorted(heights, key=heights.__getitem__)
     spacing = 0.17 * axes.figure.dpi / axes.bbox.height
+    # Each label is raised to clear the one below it, and then lowered as far as needed to stay on the chart.
     steps = spacing * np.arange(len(order))
     raised = np.maximum.accumulate(np.clip([heights[text] for text in order], 0.02, 1) - steps)
     for text, height in zip(order, np.minimum(raised, 1 - steps[-1:]) + steps, strict=True):

@@ -2,20 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import ticker
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
 
-from rwma_backtest.analysis import history
-from rwma_backtest.analysis.details import Details
+from rwma_backtest.analysis.findings import Findings
+from rwma_backtest.analysis.timeline import Timeline, monthly_returns, rolling_hit_rates
+from rwma_backtest.engine.backtest import Backtest
 from rwma_backtest.formats import change
 from rwma_backtest.report import canvas
 from rwma_backtest.report.canvas import BLUE, GREEN, INK, MUTED, ORANGE, PURPLE, SKY, VERMILION, Chart
+from rwma_backtest.results.comparison import Comparison
+from rwma_backtest.results.summary import Evaluation
+from rwma_backtest.trading.metrics import drawdowns
 
 # label, colour and dashes: lines differ in more than colour, for print
 LINES = {
@@ -31,130 +35,109 @@ GREYS = ("#8d97a3", "#aeb6c0", "#cdd3da", "#e7eaee")
 LOSS_TO_GAIN = LinearSegmentedColormap.from_list("returns", [VERMILION, "#f7f7f7", BLUE])
 
 
-def run_charts(details: Details) -> dict[str, Chart]:
-    study, course = details.study, details.course
-    dates, cash = study.contest.market.dates, study.settings.cash
-    curves = {key: row.equity for key, row in study.rows.items()}
-    band = (course.dates, course.band * cash) if study.is_random else None
-    span, rates = history.rolling_hit_rates(study)
-    title = "Equity after costs, log scale" + (" (band: 5-95% of seeds)" if band else "")
+def run_charts(findings: Findings) -> dict[str, Chart]:
+    backtest, evaluation, timeline = findings.backtest, findings.evaluation, findings.timeline
+    recent = rolling_hit_rates(backtest)
     return {
-        "equity": Chart(title, partial(_equity, dates=dates, curves=curves, cash=cash, band=band), right=1.15),
+        "equity": _equity_chart(evaluation, timeline if findings.summary.band.seeds > 1 else None),
         "regret": Chart(
-            f"Regret against its bound, in {study.played.unit}", partial(_regret, course=course), right=0.75
+            f"Regret against its bound, in {backtest.learner.regret_unit}",
+            partial(_regret, timeline=timeline),
+            right=0.75,
         ),
-        "weights": Chart("Weights of the experts", partial(_weights, course=course), below=1.15),
-        "costs": Chart("Net return against cost", partial(_costs, details=details), below=0.55),
-        "drawdowns": _drawdown_chart(dates, curves),
+        "weights": Chart("Weights of the experts", partial(_weights, timeline=timeline), below=1.15),
+        "costs": Chart("Net return against cost", partial(_costs, findings=findings), below=0.55),
+        "drawdowns": _drawdown_chart(evaluation),
         "hit_rate": Chart(
-            f"Hit rate over the last {span} bars",
-            partial(_hit_rates, dates=dates[1:], rates=rates),
+            f"Hit rate over the last {recent.span} bars",
+            partial(_hit_rates, dates=evaluation.dates[1:], rates=recent.rates),
             right=0.85,
         ),
-        "months": Chart("The learner's return by month", partial(_months, returns=history.monthly(study)), right=0.85),
-        "positions": Chart("Price, with the position shaded", partial(_positions, details=details), below=0.7),
+        "months": Chart(
+            "The learner's return by month", partial(_months, returns=monthly_returns(backtest)), right=0.85
+        ),
+        "positions": Chart("Price, with the position shaded", partial(_positions, backtest=backtest), below=0.7),
     }
 
 
-def portfolio_charts(dates: np.ndarray, curves: Mapping[str, np.ndarray], cash: float) -> dict[str, Chart]:
-    equity = partial(_equity, dates=dates, curves=curves, cash=cash, band=None)
-    return {
-        "equity": Chart("Equity after costs, log scale", equity, right=1.15),
-        "drawdowns": _drawdown_chart(dates, curves),
-    }
+def portfolio_charts(portfolio: Evaluation) -> dict[str, Chart]:
+    return {"equity": _equity_chart(portfolio, None), "drawdowns": _drawdown_chart(portfolio)}
 
 
-def _equity(
-    axes: Axes,
-    dates: np.ndarray,
-    curves: Mapping[str, np.ndarray],
-    cash: float,
-    band: tuple[np.ndarray, np.ndarray] | None,
-) -> None:
-    shown = {key: curves[key] * cash for key in LINES if key in curves}
-    everything = np.concatenate([*shown.values(), *(band[1] if band else [])])
-    floor = everything[everything > 0].min() / (1 if everything.all() else 2)  # zero has no place on a log scale
-    if band:
-        axes.fill_between(band[0], *np.maximum(band[1][[0, 2]], floor), color=BLUE, alpha=0.16, linewidth=0)
+def _equity_chart(evaluation: Evaluation, with_band: Timeline | None) -> Chart:
+    title = "Equity after costs, log scale" + (" (band: 5-95% of seeds)" if with_band else "")
+    return Chart(title, partial(_equity, evaluation=evaluation, timeline=with_band), right=1.15)
+
+
+def _equity(axes: Axes, evaluation: Evaluation, timeline: Timeline | None) -> None:
+    cash = evaluation.summary.assumptions.cash
+    shown = {key: evaluation.curves[key] * cash for key in LINES if key in evaluation.curves}
+    band = list(timeline.band * cash) if timeline else []
+    everything = np.concatenate([*shown.values(), *band])
+    floor = everything[everything > 0].min()
+    if not everything.all():  # zero has no place on a log scale, so ruin is drawn below all else
+        floor /= 2
+    if timeline:
+        low, _, high = np.maximum(band, floor)
+        axes.fill_between(timeline.dates, low, high, color=BLUE, alpha=0.16, linewidth=0)
     ends = {}
     for key, values in reversed(shown.items()):
         label, colour, dashes = LINES[key]
-        canvas.line(
-            axes,
-            dates,
-            np.maximum(values, floor),
-            colour,
-            linestyle=dashes,
-            linewidth=1.5 if key == "learner" else 0.9,
-        )
+        width = 1.5 if key == "learner" else 0.9
+        canvas.line(axes, evaluation.dates, np.maximum(values, floor), colour, linestyle=dashes, linewidth=width)
         ends[label if values[-1] else f"{label}: 0"] = max(values[-1], floor), colour
     canvas.log_axis(axes, floor, everything.max())
-    canvas.time_axis(axes, dates)
+    canvas.time_axis(axes, evaluation.dates)
     canvas.label_ends(axes, ends)
 
 
-def _regret(axes: Axes, course: history.Course) -> None:
-    canvas.line(axes, course.dates, course.bound, MUTED, linestyle="--")
-    canvas.line(axes, course.dates, course.regret, BLUE, linewidth=1.5)
+def _regret(axes: Axes, timeline: Timeline) -> None:
+    canvas.line(axes, timeline.dates, timeline.bound, MUTED, linestyle="--")
+    canvas.line(axes, timeline.dates, timeline.regret, BLUE, linewidth=1.5)
     axes.yaxis.set_major_locator(ticker.MaxNLocator(5))
-    canvas.time_axis(axes, course.dates)
-    canvas.label_ends(axes, {"Bound": (course.bound[-1], MUTED), "Regret": (course.regret[-1], BLUE)})
+    canvas.time_axis(axes, timeline.dates)
+    canvas.label_ends(axes, {"Bound": (timeline.bound[-1], MUTED), "Regret": (timeline.regret[-1], BLUE)})
 
 
-def _weights(axes: Axes, course: history.Course) -> None:
-    colours = [BLUE, ORANGE, GREEN, PURPLE, SKY, *GREYS][: len(course.weights)]
-    layers = axes.stackplot(course.dates, *course.weights.values(), colors=colours, linewidth=0)
+def _weights(axes: Axes, timeline: Timeline) -> None:
+    colours = [BLUE, ORANGE, GREEN, PURPLE, SKY, *GREYS][: len(timeline.weights)]
+    layers = axes.stackplot(timeline.dates, *timeline.weights.values(), colors=colours, linewidth=0)
     axes.set_ylim(0, 1)
     canvas.percent_axis(axes)
-    canvas.time_axis(axes, course.dates)
+    canvas.time_axis(axes, timeline.dates)
     _legend(
         axes,
         layers,
-        [canvas.shortened(name, 40 if at < 5 else 24) for at, name in enumerate(course.weights)],
+        [canvas.shortened(name, 40 if at < 5 else 24) for at, name in enumerate(timeline.weights)],
         2,
     )
 
 
-def _legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int) -> None:
+def _legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str], columns: int) -> None:
     below = -0.24 * axes.figure.dpi / axes.bbox.height
-    spacing: Any = {
-        "handlelength": 1,
-        "columnspacing": 1,
-        "labelspacing": 0.3,
-        "borderpad": 0,
-        "handletextpad": 0.4,
-    }
-    axes.legend(
-        handles,
-        labels,
-        loc="upper left",
-        bbox_to_anchor=(-0.1, below),
-        ncols=columns,
-        fontsize=8.5,
-        **spacing,
-    )
+    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(-0.1, below), ncols=columns)
 
 
-def _costs(axes: Axes, details: Details) -> None:
-    costs, study = details.costs, details.study
+def _costs(axes: Axes, findings: Findings) -> None:
+    costs, summary = findings.costs, findings.summary
     axes.axhline(0, color=MUTED, linewidth=0.8)
-    axes.plot(costs["cost_bps"], costs["net_return"], color=BLUE)
-    marks = {"this run": (study.settings.cost_bps, study.learner.figures["total_return"])}
-    if costs["break_even_bps"] is not None:
-        marks["break-even"] = costs["break_even_bps"], 0
-    for (label, point), offset in zip(marks.items(), [(6, 6), (-4, -14)], strict=False):
-        axes.plot(*point, "o", color=INK, markersize=4)
-        axes.annotate(
-            label, point, offset, textcoords="offset points", size=9, ha="left" if offset[0] > 0 else "center"
-        )
+    axes.plot(costs.cost_bps, costs.net_return, color=BLUE)
+    _mark(axes, "this run", (summary.assumptions.cost_bps, summary.learner.total_return), (6, 6), "left")
+    if costs.break_even_bps is not None:
+        _mark(axes, "break-even", (costs.break_even_bps, 0), (-4, -14), "center")
     axes.margins(y=0.12)
     axes.set_xlabel("cost in basis points a side")
     canvas.percent_axis(axes)
 
 
-def _drawdown_chart(dates: np.ndarray, curves: Mapping[str, np.ndarray]) -> Chart:
-    falls = {key: history.drawdowns(curves[key]) for key in ("learner", "buy_and_hold")}
-    return Chart("Drawdown from the last peak", partial(_pair, dates=dates, series=falls), right=0.85)
+def _mark(axes: Axes, label: str, point: tuple[float, float], offset: tuple[int, int], align: str) -> None:
+    axes.plot(*point, "o", color=INK, markersize=4)
+    axes.annotate(label, point, offset, textcoords="offset points", size=9, ha=align)
+
+
+def _drawdown_chart(evaluation: Evaluation) -> Chart:
+    falls = {key: drawdowns(evaluation.curves[key]) for key in ("learner", "buy_and_hold")}
+    return Chart("Drawdown from the last peak", partial(_pair, dates=evaluation.dates, series=falls), right=0.85)
 
 
 def _hit_rates(axes: Axes, dates: np.ndarray, rates: Mapping[str, np.ndarray]) -> None:
@@ -183,10 +166,11 @@ def _months(axes: Axes, returns: pd.DataFrame) -> None:
     scale.set_ticklabels([change(-reach), "0", change(reach)], size=9)
 
 
-def _positions(axes: Axes, details: Details) -> None:
-    market, position = details.study.contest.market, details.study.traded.position
-    canvas.line(axes, market.dates, market.close, INK, linewidth=0.9)
-    canvas.log_axis(axes, market.close.min(), market.close.max())
+def _positions(axes: Axes, backtest: Backtest) -> None:
+    market, position = backtest.window.market, backtest.account.position
+    floor = market.close[market.close > 0].min()  # a bankruptcy's zero has no place on a log scale
+    canvas.line(axes, market.dates, np.maximum(market.close, floor), INK, linewidth=0.9)
+    canvas.log_axis(axes, floor, market.close.max())
     canvas.time_axis(axes, market.dates)
     # Shade by calendar day, averaged over stretches, so that a position lies under its own dates.
     days = np.arange(market.dates[0], market.dates[-1])
@@ -203,21 +187,23 @@ def _positions(axes: Axes, details: Details) -> None:
     )
 
 
-def comparison_chart(rows: Sequence[Mapping[str, Any]], benchmarks: Mapping[str, float]) -> Chart:
+def comparison_chart(comparison: Comparison) -> Chart:
     """Each learner's CAGR, with the band of its seeds."""
+    rows = comparison.choices
 
     def draw(axes: Axes) -> None:
         axes.xaxis.set_major_locator(ticker.MaxNLocator(5))
         axes.set_position((0.4, axes.get_position().y0, 0.56, axes.get_position().height - 0.03))
         for place, row in enumerate(rows):
-            low, middle, high = (np.nan if value is None else value for value in row["cagr_band"])
+            low, middle, high = row.cagr_band
             axes.plot([low, high], [place, place], color=BLUE, alpha=0.35, linewidth=5, solid_capstyle="butt")
             axes.plot(middle, place, "o", color=BLUE, markersize=4)
-        for (key, value), side in zip(benchmarks.items(), ("right", "left"), strict=True):
+        for key, side in (("buy_and_hold", "right"), ("best_by_return", "left")):
+            value = comparison.summary.rows[key].cagr
             label, colour, dashes = LINES[key]
             axes.axvline(value, color=colour, linestyle=dashes, linewidth=1)
             axes.text(value, -1.2, f" {label} ", color=colour, ha=side, size=9, weight="bold")
-        labels = [f"{row['name']}, {row['objective']}, {row['draw']}" for row in rows]
+        labels = [f"{row.figures.name}, {row.objective}, {row.draw}" for row in rows]
         axes.set_yticks(range(len(rows)), [canvas.shortened(label, 56) for label in labels], size=8.5)
         axes.set_ylim(len(rows), -1)
         axes.margins(x=0.15)

@@ -4,104 +4,113 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-
-from rwma_backtest.analysis import history
-from rwma_backtest.analysis.details import Details
+from rwma_backtest.analysis.findings import Findings
+from rwma_backtest.analysis.tables import daily_table, portfolio_daily_table, symbols_table, trades_table
 from rwma_backtest.output import check_not_input, check_writable, file_stem, frame_csv, json_text, write_file
 from rwma_backtest.report import canvas
 from rwma_backtest.report.canvas import Chart
-from rwma_backtest.report.charts import comparison_chart, run_charts
+from rwma_backtest.report.charts import comparison_chart, portfolio_charts, run_charts
+from rwma_backtest.report.documents import comparison_document, portfolio_document, summary_document
 from rwma_backtest.report.pages import portfolio_page, run_page
 from rwma_backtest.report.picture import picture
-from rwma_backtest.report.wording import Summary
+from rwma_backtest.results.comparison import Comparison
+from rwma_backtest.results.summary import Evaluation, Summary
 
 LATEST = "latest.html"
 PICTURE_DPI = 128
-
-Contents = dict[str, str | bytes]  # by the ending of the file's name
+FIRST_SCREEN = ("equity", "regret", "weights")  # the charts in the picture
+PORTFOLIO_SCREEN = ("equity", "drawdowns")
 
 
 @dataclass(frozen=True)
 class Report:
+    """The files of a report. It can be used as the path of its page.
+
+    Attributes
+    ----------
+    html, png : Path
+        The page, and the picture of its first screen.
+    files : tuple of Path
+        All that were written.
+    """
+
     html: Path
     png: Path
-    files: tuple[Path, ...]  # all that were written
+    files: tuple[Path, ...]
 
     def __fspath__(self) -> str:
         return str(self.html)
 
 
-def run_contents(details: Details, each_chart: bool) -> tuple[str, Contents]:
-    """The stem of a run's file names, and what the files hold."""
-    study = details.study
-    summary = study.summary()
-    with canvas.styled():
-        charts = run_charts(details)
-        contents: Contents = {
-            "-summary.json": json_text(summary),
-            "-days.csv": frame_csv(study.daily()),
-            "-experts.csv": frame_csv(details.leaderboard),
-            "-trades.csv": frame_csv(history.trades(study)),
-            "-analysis.json": json_text(details.analysis),
-        }
-        stem = _stem(summary, contents)
-        contents |= _pictures(summary, charts, 3, each_chart)
-        contents[".html"] = run_page(details, summary, charts)
-    return stem, contents
+@dataclass(frozen=True)
+class Draft:
+    """A report that is not written yet."""
+
+    stem: str  # of its files' names
+    page: str
+    others: Mapping[str, str | bytes]  # by the ending of the file's name
 
 
-def portfolio_contents(
-    summary: Summary,
-    daily: pd.DataFrame,
-    symbols: pd.DataFrame,
-    charts: Mapping[str, Chart],
-    links: Mapping[str, str],
-    each_chart: bool,
-) -> tuple[str, Contents]:
-    contents: Contents = {
-        "-summary.json": json_text(summary),
-        "-days.csv": frame_csv(daily),
-        "-symbols.csv": frame_csv(symbols),
+def draft_run(findings: Findings, each_chart: bool) -> Draft:
+    summary = findings.summary
+    tables = {
+        "-summary.json": json_text(summary_document(summary)),
+        "-days.csv": frame_csv(daily_table(findings.backtest)),
+        "-experts.csv": frame_csv(findings.leaderboard),
+        "-trades.csv": frame_csv(trades_table(findings.backtest)),
+        "-analysis.json": json_text(findings.analysis),
     }
-    stem = _stem(summary["portfolio"], contents)
     with canvas.styled():
-        contents |= _pictures(summary["portfolio"], charts, 2, each_chart)
-        contents[".html"] = portfolio_page(summary, symbols, charts, links)
-    return stem, contents
+        charts = run_charts(findings)
+        pictures = _pictures(summary, charts, FIRST_SCREEN, each_chart)
+        return Draft(_stem(summary, tables.values()), run_page(findings, charts), {**tables, **pictures})
 
 
-def write_comparison(summary: Summary, folder: Path, inputs: Iterable[Path]) -> Path:
-    benchmarks: Any = {key: summary[key]["cagr"] or 0.0 for key in ("buy_and_hold", "best_by_return")}
+def draft_portfolio(portfolio: Evaluation, links: Mapping[str, str], each_chart: bool) -> Draft:
+    """`links` gives the page of each symbol that has one."""
+    summary = portfolio.summary
+    tables = {
+        "-summary.json": json_text(portfolio_document(summary)),
+        "-days.csv": frame_csv(portfolio_daily_table(portfolio)),
+        "-symbols.csv": frame_csv(symbols_table(summary)),
+    }
     with canvas.styled():
-        figure = canvas.alone(comparison_chart(summary["rows"], benchmarks), 9, 1.6 + 0.21 * len(summary["rows"]))
-        image = canvas.render(figure, "png")
-    return write_file(folder / f"{_stem(summary, {'': json_text(summary)})}-compare.png", image, inputs)
+        charts = portfolio_charts(portfolio)
+        pictures = _pictures(summary, charts, PORTFOLIO_SCREEN, each_chart)
+        return Draft(_stem(summary, tables.values()), portfolio_page(summary, charts, links), {**tables, **pictures})
 
 
-def write_report(folder: Path, stem: str, contents: Contents, inputs: Iterable[Path], latest: bool = True) -> Report:
+def write_report(folder: Path, draft: Draft, inputs: Iterable[Path], as_latest: bool = True) -> Report:
     check_writable(folder)
-    files = {folder / f"{stem}{ending}": content for ending, content in contents.items()}
-    if latest:
-        files[folder / LATEST] = contents[".html"]
+    page = folder / f"{draft.stem}.html"
+    files = {folder / f"{draft.stem}{ending}": content for ending, content in draft.others.items()}
+    files[page] = draft.page
+    if as_latest:
+        files[folder / LATEST] = draft.page
     for path in files:
         check_not_input(path, inputs)
     written = tuple(write_file(path, content) for path, content in files.items())
-    return Report(folder / f"{stem}.html", folder / f"{stem}.png", written)
+    return Report(page, folder / f"{draft.stem}.png", written)
 
 
-def _pictures(summary: Summary, charts: Mapping[str, Chart], on_first_screen: int, each_chart: bool) -> Contents:
-    front = picture(summary, list(charts.values())[:on_first_screen])
-    pictures: Contents = {".png": canvas.render(front, "png", PICTURE_DPI)}
-    if each_chart:
-        pictures |= {
-            f"-{name}.png": canvas.render(canvas.alone(chart, 8, 4.5), "png") for name, chart in charts.items()
-        }
+def write_comparison(comparison: Comparison, folder: Path, inputs: Iterable[Path]) -> Path:
+    with canvas.styled():
+        figure = canvas.alone(comparison_chart(comparison), 9, 1.6 + 0.21 * len(comparison.choices))
+        image = canvas.render(figure, "png")
+    stem = _stem(comparison.summary, [json_text(comparison_document(comparison))])
+    return write_file(folder / f"{stem}-compare.png", image, inputs)
+
+
+def _pictures(summary: Summary, charts: Mapping[str, Chart], first: Iterable[str], each: bool) -> dict[str, bytes]:
+    first_screen = picture(summary, [charts[name] for name in first])
+    pictures = {".png": canvas.render(first_screen, "png", PICTURE_DPI)}
+    if each:
+        for name, chart in charts.items():
+            pictures[f"-{name}.png"] = canvas.render(canvas.alone(chart, 8, 4.5), "png")
     return pictures
 
 
-def _stem(summary: Summary, texts: Contents) -> str:
-    digest = hashlib.sha256("".join(map(str, texts.values())).encode(errors="replace")).hexdigest()
-    return f"{file_stem(summary['symbol'])}-{summary['end']}-{digest[:10]}"
+def _stem(summary: Summary, texts: Iterable[str]) -> str:
+    digest = hashlib.sha256("".join(texts).encode(errors="replace")).hexdigest()
+    return f"{file_stem(summary.symbol)}-{summary.end}-{digest[:10]}"

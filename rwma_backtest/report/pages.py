@@ -1,94 +1,104 @@
 """The HTML pages: single files that load nothing from outside."""
 
 import base64
-from collections.abc import Mapping, Sequence
-from typing import Any
+import html
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 
 import jinja2
 import pandas as pd
 
-from rwma_backtest import formats
-from rwma_backtest.analysis import history
-from rwma_backtest.analysis.details import Details
-from rwma_backtest.output import plain, printable
-from rwma_backtest.report import canvas, wording
+from rwma_backtest.analysis.findings import Findings
+from rwma_backtest.analysis.tables import symbols_table, trades_table
+from rwma_backtest.analysis.timeline import yearly_returns
+from rwma_backtest.formats import change, figure, share
+from rwma_backtest.output import printable
+from rwma_backtest.report import answers, canvas, sentences
 from rwma_backtest.report.canvas import Chart
-from rwma_backtest.report.wording import Summary
+from rwma_backtest.report.rows import LABELS, comparison_lines
+from rwma_backtest.results.summary import Summary
 
 MOST_ROWS = 10_000  # of a sortable table; the CSV file beside the page has all
 LATEST_TRADES = 12
-# column -> its title, and how it is written
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of a sortable table."""
+
+    title: str
+    write: Callable[[float], str] = str
+
+
+count = partial(figure, digits=0)
+
 EXPERT_COLUMNS = {
-    "name": ("Expert", "text"),
-    "hit_rate": ("Hit rate", "share"),
-    "total_return": ("Net return", "change"),
-    "cagr": ("CAGR", "change"),
-    "sharpe": ("Sharpe", "figure"),
-    "max_drawdown": ("Drawdown", "change"),
-    "trades": ("Trades", "count"),
-    "voting_rate": ("Votes on", "share"),
-    "weight": ("Weight", "share"),
-    "regret_awake": ("Regret awake", "figure"),
-    "near_duplicate_of": ("Near-duplicate of", "text"),
+    "name": Column("Expert"),
+    "hit_rate": Column("Hit rate", share),
+    "total_return": Column("Net return", change),
+    "cagr": Column("CAGR", change),
+    "sharpe": Column("Sharpe", figure),
+    "max_drawdown": Column("Drawdown", change),
+    "trades": Column("Trades", count),
+    "voting_rate": Column("Votes on", share),
+    "weight": Column("Weight", share),
+    "regret_awake": Column("Regret awake", figure),
+    "near_duplicate_of": Column("Near-duplicate of"),
 }
 SYMBOL_COLUMNS = {
-    "symbol": ("Symbol", "text"),
-    "weight": ("Share", "share"),
-    "hit_rate": ("Hit rate", "share"),
-    "total_return": ("Net return", "change"),
-    "buy_and_hold_return": ("Holding", "change"),
-    "best_return": ("Its best", "change"),
-    "sharpe": ("Sharpe", "figure"),
-    "max_drawdown": ("Drawdown", "change"),
-    "action": ("Next", "text"),
-    "start": ("From", "text"),
-    "as_of": ("As of", "text"),
-}
-_WRITERS: dict[str, Any] = {
-    "text": str,
-    "share": formats.share,
-    "change": formats.change,
-    "figure": formats.figure,
-    "count": "{:,}".format,
+    "symbol": Column("Symbol"),
+    "weight": Column("Share", share),
+    "hit_rate": Column("Hit rate", share),
+    "total_return": Column("Net return", change),
+    "buy_and_hold_return": Column("Holding", change),
+    "best_return": Column("Its best", change),
+    "sharpe": Column("Sharpe", figure),
+    "max_drawdown": Column("Drawdown", change),
+    "action": Column("Next"),
+    "start": Column("From"),
+    "as_of": Column("As of"),
 }
 
 
-def run_page(details: Details, summary: Summary, charts: Mapping[str, Chart]) -> str:
+def run_page(findings: Findings, charts: Mapping[str, Chart]) -> str:
     return _render(
         "run.html",
-        summary,
+        findings.summary,
         charts,
-        analysis=details.analysis,
-        yearly=history.yearly(details.study),
-        trades=history.trades(details.study).tail(LATEST_TRADES)[::-1],
-        board=_sortable(details.leaderboard, EXPERT_COLUMNS),
+        analysis=findings.analysis,
+        yearly=yearly_returns(findings.backtest, findings.evaluation),
+        trades=trades_table(findings.backtest).tail(LATEST_TRADES)[::-1],
+        board=_sortable(findings.leaderboard, EXPERT_COLUMNS, links={}),
     )
 
 
-def portfolio_page(
-    summary: Summary, symbols: pd.DataFrame, charts: Mapping[str, Chart], links: Mapping[str, str]
-) -> str:
-    board = _sortable(symbols, SYMBOL_COLUMNS) | {"links": [links.get(name) for name in symbols.index[:MOST_ROWS]]}
-    return _render("portfolio.html", summary["portfolio"], charts, board=board, symbols=summary["symbols"])
+def portfolio_page(summary: Summary, charts: Mapping[str, Chart], links: Mapping[str, str]) -> str:
+    return _render("portfolio.html", summary, charts, board=_sortable(symbols_table(summary), SYMBOL_COLUMNS, links))
 
 
-def _sortable(frame: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> dict[str, Any]:
-    """Rows of figures with each one's rank, so that the page sorts exactly and formats nothing itself."""
+def in_notebook(page: str) -> str:
+    """A page in a frame, so that its styles do not touch the notebook's."""
+    style = "width:100%;height:900px;border:0"
+    return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+
+
+def _sortable(frame: pd.DataFrame, columns: Mapping[str, Column], links: Mapping[str, str]) -> dict[str, object]:
+    """What sortable.js takes. It gets each figure's text and rank, so it sorts exactly and formats nothing."""
     table = frame.head(MOST_ROWS).reset_index()
     table["sharpe"] = table["sharpe"].where(table["total_return"] > -1)  # as in the comparison
-    shown = {name: about for name, about in columns.items() if name in table}
-    texts = [[printable(_WRITERS[kind](value)) for value in table[name].tolist()] for name, (_, kind) in shown.items()]
-    ranks: Sequence[Any] = [table[name].rank(method="dense").fillna(0).astype(int).to_numpy() for name in shown]
+    shown = {name: column for name, column in columns.items() if name in table}
+    texts = [[printable(column.write(value)) for value in table[name].tolist()] for name, column in shown.items()]
     return {
-        "header": [{"title": title, "text": kind == "text"} for title, kind in shown.values()],
-        "rows": [list(row) for row in zip(*texts, strict=True)],
-        "ranks": plain(list(ranks)),
+        "header": [{"title": column.title, "text": column.write is str} for column in shown.values()],
+        "rows": list(zip(*texts, strict=True)),
+        "ranks": [table[name].rank(method="dense").fillna(0).astype(int).tolist() for name in shown],
         "total": len(frame),
-        "links": [],
+        "links": [links.get(name) for name in frame.index[:MOST_ROWS]] if links else [],
     }
 
 
-def _render(template: str, summary: Summary, charts: Mapping[str, Chart], **content: Any) -> str:
+def _render(template: str, summary: Summary, charts: Mapping[str, Chart], **content: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rwma_backtest.report"),
         autoescape=True,
@@ -96,13 +106,14 @@ def _render(template: str, summary: Summary, charts: Mapping[str, Chart], **cont
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(share=formats.share, change=formats.change, figure=formats.figure)
+    environment.filters.update(share=share, change=change, figure=figure)
+    environment.globals.update(sentences=sentences, answers=answers, labels=LABELS)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    images = {
-        name: {
-            "title": chart.title,
-            "data": base64.b64encode(canvas.render(canvas.alone(chart), "svg", 72)).decode(),
-        }
-        for name, chart in charts.items()
-    }
-    return environment.get_template(template).render(summary=summary, charts=images, wording=wording, **content)
+    images = {name: base64.b64encode(canvas.render(canvas.alone(chart), "svg", 72)) for name, chart in charts.items()}
+    return environment.get_template(template).render(
+        summary=summary,
+        lines=comparison_lines(summary, wide=True),
+        charts=charts,
+        images={name: image.decode() for name, image in images.items()},
+        **content,
+    )

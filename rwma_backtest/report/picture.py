@@ -1,93 +1,119 @@
-"""The first screen of a report as one picture, fit to share."""
+"""The first screen of a report as one picture, fit to share. Lengths are in inches, from the top left."""
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rwma_backtest.output import printable
-from rwma_backtest.report import canvas, wording
-from rwma_backtest.report.canvas import BLUE, INK, MUTED, RULE, Chart
-from rwma_backtest.report.wording import Summary
+from rwma_backtest.report import canvas, sentences
+from rwma_backtest.report.canvas import BLUE, INK, MUTED, RULE, VERMILION, Chart
+from rwma_backtest.report.rows import Line, comparison_lines
+from rwma_backtest.results.summary import Summary
 
-WIDTH, MARGIN = 12.5, 0.45  # inches
+WIDTH = 12.5
+MARGIN = 0.45
 CHARTS_HEIGHT = 5.3
-ROW = 0.27
+ROW_HEIGHT = 0.27
+COLUMN_WIDTHS = {"95% interval": 1.35, "Gross return": 1.05, "Net return": 1.05, "Drawdown": 0.95}
+NARROW_COLUMN = 0.75
+POINTS = 72  # to the inch
+LINE_SPACING = 1.4
 MOST_WARNINGS = 6
 
-Paragraph = tuple[str, float, str, str]  # text, size, colour, weight
+
+@dataclass(frozen=True)
+class Text:
+    words: str
+    size: float = 9  # in points
+    colour: str = MUTED
+    weight: str = "normal"
+
+    @property
+    def lines(self) -> list[str]:
+        letters_to_the_inch = (118 if self.weight == "bold" else 133) / self.size
+        return textwrap.wrap(printable(self.words), int((WIDTH - 2 * MARGIN) * letters_to_the_inch))
+
+    @property
+    def height(self) -> float:
+        """As a paragraph, with the space below it."""
+        return (len(self.lines) * LINE_SPACING + 0.45) * self.size / POINTS
 
 
 def picture(summary: Summary, charts: Sequence[Chart]) -> Figure:
-    """The first chart is drawn large, and the others beside it."""
-    above: list[Paragraph] = [
-        (canvas.shortened(summary["symbol"], 60), 18, INK, "bold"),
-        (wording.heading(summary), 10, MUTED, "normal"),
-        (summary["verdict"], 13, INK, "normal"),
-    ]
-    notes = [wording.band(summary["learner"]), *summary["assumptions"]]
-    if "next" in summary:
-        above.append((f"Next: {wording.next_action(summary['next'])}", 11, BLUE, "bold"))
-        above.append((f"Leading: {wording.leaders(summary['next'])}", 9.5, MUTED, "normal"))
-        notes = [wording.regret(summary["learner"]), *notes]
-    warnings = [f"Warning: {text}" for text in summary["warnings"][:MOST_WARNINGS]]
-    if len(summary["warnings"]) > MOST_WARNINGS:
-        warnings.append(f"The page has {len(summary['warnings']) - MOST_WARNINGS} more warnings.")
-    origin = f"Data hash {summary['data_hash']}. " + canvas.shortened(summary["command"] or "Run from Python.", 500)
-    below: list[Paragraph] = [(text, 9, MUTED, "normal") for text in (" ".join(notes), *warnings, origin)]
+    """The first chart is drawn large, and the one or two others beside it."""
+    above, below, lines = _above(summary), _below(summary), comparison_lines(summary, wide=True)
+    table_height = ROW_HEIGHT * (len(lines) + 1) + 0.3
+    text_height = sum(paragraph.height for paragraph in above + below)
+    figure = Figure((WIDTH, 0.6 + text_height + table_height + CHARTS_HEIGHT))
 
-    header, rows = wording.comparison(summary)
-    table_height = ROW * (len(rows) + 1) + 0.3
-    figure = Figure((WIDTH, 0.6 + sum(map(_height, above + below)) + table_height + CHARTS_HEIGHT))
-    top = _write(figure, above, 0.3)
-    _table(figure, header, rows, top + 0.1)
+    top = _write_paragraphs(figure, above, top=0.3)
+    _write_table(figure, lines, top + 0.1)
     top += table_height
-    canvas.place(figure, charts[0], MARGIN - 0.05, top, 6.7, CHARTS_HEIGHT - 0.1)
-    for chart, share in zip(charts[1:], (0.42, 0.58) if len(charts) == 3 else (1,), strict=True):
+    large, *small = charts
+    canvas.place(figure, large, MARGIN - 0.05, top, 6.7, CHARTS_HEIGHT - 0.1)
+    shares_of_height = (0.42, 0.58) if len(small) == 2 else (1,)
+    for chart, share in zip(small, shares_of_height, strict=True):
         canvas.place(figure, chart, 7.15, top, 5.1, (CHARTS_HEIGHT - 0.1) * share)
         top += CHARTS_HEIGHT * share
-    _write(figure, below, top)
+    _write_paragraphs(figure, below, top)
     return figure
 
 
-def _lines(paragraph: Paragraph) -> list[str]:
-    text, size, _, weight = paragraph
-    return textwrap.wrap(printable(text), int((WIDTH - 2 * MARGIN) * (118 if weight == "bold" else 133) / size))
+def _above(summary: Summary) -> list[Text]:
+    paragraphs = [
+        Text(canvas.shortened(summary.symbol, 60), 18, INK, "bold"),
+        Text(sentences.heading(summary), 10),
+        Text(sentences.verdict(summary), 13, INK),
+        *(Text(canvas.shortened(alarm, 600), 10, VERMILION, "bold") for alarm in summary.alarms),
+    ]
+    if summary.next_call:
+        paragraphs.append(Text(f"Next: {sentences.next_action(summary.next_call)}", 11, BLUE, "bold"))
+        paragraphs.append(Text(f"Leading: {sentences.leaders(summary.next_call)}", 9.5))
+    return paragraphs
 
 
-def _height(paragraph: Paragraph) -> float:
-    return (len(_lines(paragraph)) * 1.4 + 0.45) * paragraph[1] / 72
+def _below(summary: Summary) -> list[Text]:
+    notes = [sentences.band(summary), *sentences.assumptions(summary)]
+    if summary.learner.guarantee:
+        notes.insert(0, sentences.regret(summary))
+    lesser = [notice.text for notice in summary.notices if not notice.grave]
+    warnings = [f"Warning: {text}" for text in lesser[:MOST_WARNINGS]]
+    if len(lesser) > MOST_WARNINGS:
+        warnings.append(f"The page has {len(lesser) - MOST_WARNINGS} more warnings.")
+    origin = f"Data hash {summary.data_hash}. {canvas.shortened(summary.command or '', 500)}"
+    return [Text(words) for words in (" ".join(notes), *warnings, origin)]
 
 
-def _text(figure: Figure, left: float, top: float, text: str, size: float, colour: str, **style: str) -> None:
-    baseline = 1 - (top + size / 72) / figure.get_figheight()
-    figure.text(left / WIDTH, baseline, text, None, size=size, color=colour, **style)
+def _write(figure: Figure, text: Text, left: float, top: float, align: str = "left") -> None:
+    baseline = 1 - (top + text.size / POINTS) / figure.get_figheight()
+    figure.text(left / WIDTH, baseline, text.words, size=text.size, color=text.colour, weight=text.weight, ha=align)
 
 
-def _write(figure: Figure, paragraphs: Sequence[Paragraph], top: float) -> float:
+def _write_paragraphs(figure: Figure, paragraphs: Sequence[Text], top: float) -> float:
+    """Returns where they end."""
     for paragraph in paragraphs:
-        _, size, colour, weight = paragraph
-        for number, line in enumerate(_lines(paragraph)):
-            _text(figure, MARGIN, top + number * 1.4 * size / 72, line, size, colour, weight=weight)
-        top += _height(paragraph)
+        for number, line in enumerate(paragraph.lines):
+            text = Text(line, paragraph.size, paragraph.colour, paragraph.weight)
+            _write(figure, text, MARGIN, top + number * LINE_SPACING * paragraph.size / POINTS)
+        top += paragraph.height
     return top
 
 
-def _table(figure: Figure, header: Sequence[str], rows: Sequence[Summary], top: float) -> None:
-    widths = [
-        1.35 if title == "95% interval" else 1.05 if "return" in title else 0.95 if title == "Drawdown" else 0.75
-        for title in header
-    ]
-    edges = [WIDTH - MARGIN - sum(widths[column + 1 :]) for column in range(len(header))]
-    for edge, title in zip(edges, header, strict=True):
-        _text(figure, edge, top, title, 9.5, MUTED, ha="right")
-    for row in rows:
-        top += ROW
+def _write_table(figure: Figure, lines: Sequence[Line], top: float) -> None:
+    right_edges, edge = {}, WIDTH - MARGIN
+    for title in reversed(lines[0].cells):
+        right_edges[title] = edge
+        _write(figure, Text(title, 9.5), edge, top, "right")
+        edge -= COLUMN_WIDTHS.get(title, NARROW_COLUMN)
+    for line in lines:
+        top += ROW_HEIGHT
         rule = 1 - (top - 0.05) / figure.get_figheight()
         figure.add_artist(Line2D([MARGIN / WIDTH, 1 - MARGIN / WIDTH], [rule, rule], color=RULE, linewidth=0.8))
-        colour = BLUE if row["key"] == "learner" else INK
-        _text(figure, MARGIN, top, row["label"], 10, colour, weight="bold")
-        _text(figure, MARGIN + 1.6, top + 0.015, canvas.shortened(row["name"], 42), 9, MUTED)
-        for edge, cell in zip(edges, row["cells"], strict=True):
-            _text(figure, edge, top, cell, 10, colour, ha="right")
+        colour = BLUE if line.key == "learner" else INK
+        _write(figure, Text(canvas.shortened(line.label, 60 if not line.name else 20), 10, colour, "bold"), MARGIN, top)
+        _write(figure, Text(canvas.shortened(line.name, 42)), MARGIN + 1.6, top + 0.015)
+        for title, cell in line.cells.items():
+            _write(figure, Text(cell, 10, colour), right_edges[title], top, "right")

@@ -1,1 +1,1 @@
-"""From calls to money: fills, draws, the ledger and the wealth mixture."""
+"""From calls to money: draws, fills, the ledger and the metrics. No other package does arithmetic on money."""

@@ -31,11 +31,6 @@ class Market:
     def outcomes(self) -> np.ndarray:
         return outcomes_of(self.close)
 
-    @property
-    def years_held(self) -> np.ndarray:
-        """The calendar time from the previous close, for the fee on shorts."""
-        return np.diff(self.dates, prepend=self.dates[0]).astype(float) / 365
-
 
 def outcomes_of(close: np.ndarray) -> np.ndarray:
     """The sign of each day's move to the next close; 0 where flat, and on the last day."""
@@ -79,3 +74,31 @@ def _traded_every_day(dates: np.ndarray) -> np.ndarray:
     unbroken = np.zeros(len(dates), bool)
     unbroken[steps:] = dates[steps:] - dates[:-steps] == np.timedelta64(steps, "D")
     return unbroken
+
+
+def count_fills(market: Market) -> dict[str, int]:
+    """On how many days a trade would get each kind of price."""
+    counts = np.bincount(market.fill_kind[1:], minlength=len(FILL_NAMES)).tolist()
+    return {name: count for name, count in zip(FILL_NAMES, counts, strict=True) if count}
+
+
+def fill_warnings(market: Market, fill: str) -> list[str]:
+    """Where trades get another price than a true next open."""
+    if fill == "close":
+        return ["Trades are filled at the very close that gave the signal, which a real order can hardly get."]
+    warnings = []
+    days = len(market.dates) - 1
+    delayed = market.dates[1:][market.fill_kind[1:] == AT_NEXT_CLOSE]
+    if len(delayed):
+        warnings.append(
+            f"Opens are missing or stale on {len(delayed):,} of {days:,} days, between {delayed[0]} and "
+            f"{delayed[-1]}; trades on those days are delayed to the next close."
+        )
+    if fill == "open":
+        stale = np.count_nonzero(stale_opens(market.fill, market.close) & (market.fill_kind == AT_OPEN))
+        if stale:
+            warnings.append(
+                f"Opens are stale on {stale:,} of {days:,} days: they copy the previous close. --fill open trusts "
+                "them, which can flatter the result."
+            )
+    return warnings

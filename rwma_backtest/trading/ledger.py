@@ -1,41 +1,29 @@
 """The one ledger, for the learner, every expert and buy-and-hold. Every account starts with cash of 1."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from rwma_backtest.jit import blocks, in_threads, kernel
-from rwma_backtest.settings import Settings
 from rwma_backtest.trading.fills import Market
+from rwma_backtest.trading.money import Terms, equity_after_trade, price_paid, short_charge
 
 BLOCK = 512  # accounts whose running figures fit the fastest cache together
 
 
-@dataclass(frozen=True)
-class Terms:
-    cost: float  # a share of the value traded
-    short_fee: float  # a share of the value held short, a year
-    long_only: bool
-
-    @classmethod
-    def of(cls, settings: Settings) -> "Terms":
-        return cls(settings.cost_bps / 1e4, settings.short_bps / 1e4, settings.long_only)
-
-
-class Accounts(NamedTuple):
-    """Running figures, one per account."""
+class Tally(NamedTuple):
+    """What the ledger keeps in place of each account's whole history. Each array has a value per account."""
 
     equity: np.ndarray  # at the last close
     lowest: np.ndarray  # the least share of an earlier peak
-    return_sum: np.ndarray
+    return_sum: np.ndarray  # of the daily returns
     return_squares: np.ndarray
     returns: np.ndarray  # how many were summed: they stop at ruin
     trades: np.ndarray
 
 
 class Flows(NamedTuple):
-    """Daily sums over the accounts, each weighted by its share of the starting cash."""
+    """Sums over the accounts, each weighted by its share of the starting cash. Each array has a value per day."""
 
     bought: np.ndarray  # units, at the fill
     closed_out: np.ndarray  # units bought back from accounts ruined at the close
@@ -46,136 +34,155 @@ class Flows(NamedTuple):
 
 
 class Books(NamedTuple):
-    accounts: Accounts
+    tally: Tally
     curves: np.ndarray  # days x accounts of equity at each close, if asked for
     flows: Flows  # if shares were given
+
+
+class _Days(NamedTuple):
+    """The market and the terms as the kernel takes them."""
+
+    fill: np.ndarray
+    can_buy: np.ndarray
+    can_sell: np.ndarray
+    close: np.ndarray
+    short_fees: np.ndarray
+    cost: float
 
 
 def keep_books(
     targets: np.ndarray, market: Market, terms: Terms, curves: bool = False, shares: np.ndarray | None = None
 ) -> Books:
-    """Trade each column of `targets` (days x accounts: the share of equity to hold after that close)."""
+    """Trade each column of `targets`, which is days x accounts: the share of equity to hold after that close.
+
+    With `curves`, every day's equity is kept. With `shares` of the starting cash, the accounts' flows are summed.
+    """
     targets = np.ascontiguousarray(targets)
-    days, count = targets.shape
-    fees = terms.short_fee * market.years_held
-    floor = targets.dtype.type(0 if terms.long_only else -1)
-    recorded = np.empty((days if curves else 0, count))
+    length, count = targets.shape
+    days = _Days(market.fill, market.can_buy, market.can_sell, market.close, terms.short_fees(market.dates), terms.cost)
+    floor = targets.dtype.type(terms.floor)
+    recorded = np.empty((length if curves else 0, count))
 
     def trade_block(columns: slice) -> tuple[np.ndarray, np.ndarray]:
-        figures = np.empty((len(Accounts._fields), columns.stop - columns.start))
-        flows = np.zeros((len(Flows._fields), 0 if shares is None else days))
+        tally = np.zeros((len(Tally._fields), columns.stop - columns.start))
+        flows = np.zeros((len(Flows._fields), 0 if shares is None else length))
         weights = np.empty(0) if shares is None else shares[columns].copy()
-        _trade(
-            targets, columns.start, floor, market.fill, market.can_buy, market.can_sell, market.close,
-            terms.cost, fees, weights,
-            figures, recorded, flows,
-        )  # fmt: skip
-        return figures, flows
+        _trade(targets, columns.start, floor, days, weights, Books(Tally(*tally), recorded, Flows(*flows)))
+        return tally, flows
 
-    figures, flows = zip(*in_threads(trade_block, blocks(count, BLOCK)), strict=True)
-    return Books(Accounts(*np.hstack(figures)), recorded, Flows(*np.sum(flows, axis=0)))
+    tallies, flows = zip(*in_threads(trade_block, blocks(count, BLOCK)), strict=True)
+    return Books(Tally(*np.hstack(tallies)), recorded, Flows(*np.sum(flows, axis=0)))
+
+
+def tally_of(equity: np.ndarray, dates: np.ndarray, trades: int) -> Tally:
+    """The tally of an equity curve that starts at 1. It is that of holding the curve itself, free of cost."""
+    always = np.ones(len(dates), bool)
+    market = Market(dates, equity.copy(), np.ones(len(dates)), np.zeros(len(dates), int), always, always)
+    tally = keep_books(np.ones((len(dates), 1), np.int8), market, Terms()).tally
+    return tally._replace(trades=np.array([trades]))
+
+
+def held_targets(targets: np.ndarray, market: Market) -> np.ndarray:
+    """`targets` as they come into force: an order that cannot trade leaves the one before it standing."""
+    blocked = 1 + np.flatnonzero(~(market.can_buy & market.can_sell)[1:])
+    if not len(blocked):
+        return targets
+    held = targets.copy()
+    for day in blocked:
+        before = held[day - 2] if day > 1 else np.zeros_like(held[0])
+        trades = np.where(targets[day - 1] > before, market.can_buy[day], market.can_sell[day])
+        held[day - 1] = np.where(trades, targets[day - 1], before)
+    return held
 
 
 @kernel
-def _rebalance(cash: float, units: float, price: float, target: float, cost: float) -> tuple[float, float]:
-    """Equity and units after a trade that leaves units * price = target * (equity after its cost)."""
-    value = units * price
-    equity = cash + value
-    signed_cost = cost if target * equity > value else -cost
-    after = (equity + signed_cost * value) / (1 + signed_cost * target) if equity > 0 else 0.0
-    return after, target * after / price
+def _trade(targets: np.ndarray, first: int, floor: float, days: _Days, shares: np.ndarray, books: Books) -> None:
+    """Keep the books of the accounts from column `first` on.
 
-
-@kernel
-def _trade(
-    targets: np.ndarray,
-    first: int,
-    floor: float,
-    fill: np.ndarray,
-    can_buy: np.ndarray,
-    can_sell: np.ndarray,
-    close: np.ndarray,
-    cost: float,
-    fees: np.ndarray,
-    shares: np.ndarray,
-    figures: np.ndarray,
-    curves: np.ndarray,
-    flows: np.ndarray,
-) -> None:
-    """Each day: trade the few accounts whose target changed, then mark all to the close in one vector loop."""
-    days, count = len(close), figures.shape[1]
+    It is one function with arrays of its own, because only then do its loops run on vector instructions.
+    """
+    fill, can_buy, can_sell, close, short_fees, cost = days
+    tally, curves, flows = books
+    count = len(tally.equity)
     cash, units, equity, peak = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
     lowest, sums, squares = np.empty(count), np.empty(count), np.empty(count)
-    returns, trades = figures[4], figures[5]
     held, solvent = np.empty(count, targets.dtype), np.empty(count, np.bool_)
     for i in range(count):
         cash[i] = equity[i] = peak[i] = lowest[i] = 1.0
-        units[i] = sums[i] = squares[i] = trades[i] = 0.0
-        held[i], solvent[i], returns[i] = 0, True, days - 1
-    changed_words = np.empty((count + 7) // 8, np.uint64)  # to pass over eight quiet accounts at once
-    changed_words[:] = 0
-    changed, queue = changed_words.view(np.uint8), np.empty(count + 8, np.int64)
+        units[i] = sums[i] = squares[i] = 0.0
+        held[i], solvent[i], tally.returns[i] = 0, True, len(close) - 1
+    # A byte per account says whether it has an order. Read as words, eight quiet accounts are passed over at once.
+    order_words = np.empty((count + 7) // 8, np.uint64)
+    order_words[:] = 0
+    has_order, queue = order_words.view(np.uint8), np.empty(count + 8, np.int64)
 
-    for day in range(days):
-        price, fee = close[day], fees[day] * close[day]
-        wanted = targets[max(day - 1, 0), first : first + count]
+    for day in range(len(close)):
+        # 1. List the few accounts with an order from the last close.
         queued = 0
-        for word in range(len(changed_words)):
-            if changed_words[word]:
+        for word in range(len(order_words)):
+            if order_words[word]:
                 for i in range(8 * word, 8 * word + 8):  # without a branch, which the processor would guess wrong
                     queue[queued] = i
-                    queued += changed[i]
+                    queued += has_order[i]
+
+        # 2. Fill their orders.
+        wanted, price = targets[max(day - 1, 0), first : first + count], fill[day]
         for i in queue[:queued]:
+            target = max(wanted[i], floor)
             if not (can_buy[day] and can_sell[day]):
-                value = units[i] * fill[day]
-                buys = max(wanted[i], floor) * (cash[i] + value) > value
+                buys = target * (cash[i] + units[i] * price) > units[i] * price
                 if not (can_buy[day] if buys else can_sell[day]):
                     continue
-            held[i] = max(wanted[i], floor)
-            trades[i] += 1
-            after, bought = _rebalance(cash[i], units[i], fill[day], held[i], cost)
-            if after <= 0:
-                after, bought, solvent[i], returns[i] = 0.0, 0.0, False, day
-                if len(shares):
-                    flows[2, day] -= shares[i] * (cash[i] + (units[i] - cost * abs(units[i])) * fill[day])
+            after = max(equity_after_trade(cash[i], units[i], price, target, cost), 0.0)
+            new_units = target * after / price
+            if after == 0:
+                solvent[i], tally.returns[i] = False, day
             if len(shares):
-                flows[0, day] += shares[i] * (bought - units[i])
-            cash[i], units[i] = after - held[i] * after, bought
+                flows.bought[day] += shares[i] * (new_units - units[i])
+                if after == 0:
+                    flows.shortfall[day] += shares[i] * (price_paid(-units[i], price, cost) - cash[i])
+            cash[i], units[i], held[i] = after - target * after, new_units, target
+            tally.trades[i] += 1
 
-        broke = False
+        # 3. Value every account at the close.
+        price, fee_per_unit = close[day], short_fees[day] * close[day]
+        any_ruined = False
         for i in range(count):
-            cash[i] += fee * min(units[i], 0.0)
+            cash[i] -= short_charge(units[i], fee_per_unit)
             now = max(cash[i] + units[i] * price, 0.0)
-            broke |= (now == 0) & (equity[i] > 0)
+            any_ruined |= (now == 0) & (equity[i] > 0)
             gain = (now - equity[i]) / max(equity[i], 1e-300)
             sums[i] += gain
             squares[i] += gain * gain
             equity[i] = now
             peak[i] = max(peak[i], now)
             lowest[i] = min(lowest[i], now / peak[i])
-        if broke:
+
+        # 4. Close out those with nothing left.
+        if any_ruined:
             for i in range(count):
                 if solvent[i] and equity[i] == 0:
                     if len(shares):
-                        flows[1, day] -= shares[i] * units[i]
-                        flows[2, day] -= shares[i] * (cash[i] + (units[i] - cost * abs(units[i])) * price)
-                    cash[i], units[i], solvent[i], returns[i] = 0.0, 0.0, False, day
+                        flows.closed_out[day] -= shares[i] * units[i]
+                        flows.shortfall[day] += shares[i] * (price_paid(-units[i], price, cost) - cash[i])
+                    cash[i], units[i], solvent[i], tally.returns[i] = 0.0, 0.0, False, day
 
+        # 5. Take the new orders, and note what was asked for.
         wanted = targets[day, first : first + count]
         for i in range(count):
-            changed[i] = (max(wanted[i], floor) != held[i]) & solvent[i]
+            has_order[i] = (max(wanted[i], floor) != held[i]) & solvent[i]
         if len(curves):
             recorded = curves[day, first : first + count]
             for i in range(count):
                 recorded[i] = equity[i]
-        total = voting = exposure = 0.0
-        for i in range(len(shares)):
-            total += shares[i] * equity[i]
-            voting += shares[i] * equity[i] * wanted[i]
-            traded, kept = max(wanted[i], floor) * equity[i], units[i] * price
-            exposure += shares[i] * (traded if changed[i] else kept)
         if len(shares):
-            flows[3, day], flows[4, day], flows[5, day] = total, voting, exposure
+            total = voting = exposure = 0.0
+            for i in range(count):
+                total += shares[i] * equity[i]
+                voting += shares[i] * equity[i] * wanted[i]
+                exposure += shares[i] * (max(wanted[i], floor) * equity[i] if has_order[i] else units[i] * price)
+            flows.equity[day], flows.voting[day], flows.exposure[day] = total, voting, exposure
 
     for i in range(count):
-        figures[0, i], figures[1, i], figures[2, i], figures[3, i] = equity[i], lowest[i], sums[i], squares[i]
+        tally.equity[i], tally.lowest[i] = equity[i], lowest[i]
+        tally.return_sum[i], tally.return_squares[i] = sums[i], squares[i]

@@ -3,17 +3,22 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from rwma_backtest.errors import RwmaError, unknown
 from rwma_backtest.market.sources import is_ticker
-from rwma_backtest.settings import OPTIONS, Settings, as_path, make_settings, several, switch
+from rwma_backtest.settings import Settings, as_path, checks, make_settings
+from rwma_backtest.settings.declaring import Topic, checked
+from rwma_backtest.settings.options import COMMAND_OPTIONS, OPTIONS, Command
 
 FILE_NAME = "rwma.toml"
-SWITCHES = ("report", "charts", "pages", "json")
-KEYS = ("sources", "out", "daily", *SWITCHES, *(name for name in OPTIONS if name != "workspace"))
+KEYS = {
+    name: option for name, option in (COMMAND_OPTIONS | OPTIONS).items() if name not in ("workspace", "ignore_config")
+}
+
+Values = dict[str, Any]  # by option
 
 
 @dataclass(frozen=True)
@@ -21,43 +26,46 @@ class Request:
     """All that a command was asked for, by flags and by the workspace."""
 
     settings: Settings
-    sources: tuple[str, ...]
-    precious: tuple[Path, ...]  # every source and signal file that is named anywhere, used or not
-    out: Path
-    daily: Path | None
-    report: bool
-    charts: bool
-    pages: bool | None
-    json: bool
+    command: Command
+    named_files: tuple[Path, ...]  # every source and signal file that is named anywhere. No output may replace one
+
+    @property
+    def report_folder(self) -> Path:
+        return self.command.out or (self.settings.workspace or Path()) / "reports"
 
 
-def make_request(flags: Mapping[str, Any]) -> Request:
-    """Flags win over the file; one that is None or empty was not given."""
-    given = {name: value for name, value in flags.items() if value not in (None, (), {})}
+def make_request(flags: Mapping[str, object]) -> Request:
+    """Flags win over the file. One that is None or empty was not given."""
+    given: Values = {name: value for name, value in flags.items() if value not in (None, (), {})}
     folder = find_workspace(given.pop("workspace", None))
-    stored = read_config(folder) if folder else {}
-    if "learner" in given or "beta" in given:  # the file's beta belongs to the file's learner
-        stored.pop("beta", None)
-    if given.get("offline") or given.get("refresh"):
-        stored.pop("offline", None)
-        stored.pop("refresh", None)
-    options = stored | given
-    if "plugins" in stored and "plugins" in given:  # a plugin on trial competes with the workspace's own
-        paths = [*stored["plugins"], *(as_path("plugins", path) for path in given["plugins"])]
-        options["plugins"] = list({path.resolve(): path for path in paths}.values())
+    stored = read_config(folder) if folder and not given.get("ignore_config") else {}
+    values = _laid_over(stored, given)
+    settings = make_settings(workspace=folder, **_among(values, OPTIONS))
+    command: Values = checked(COMMAND_OPTIONS, _among(values, COMMAND_OPTIONS))
+    named = [path for each in (stored, given) for key in ("sources", "signals") for path in each.get(key, ())]
     return Request(
-        settings=make_settings(workspace=folder, **{key: options[key] for key in options if key in OPTIONS}),
-        sources=tuple(options.get("sources", ())),
-        precious=tuple(
-            Path(path) for each in (stored, given) for key in ("sources", "signals") for path in each.get(key, ())
-        ),
-        out=as_path("out", options.get("out", (folder or Path()) / "reports")),
-        daily=as_path("daily", options["daily"]) if "daily" in options else None,
-        report=options.get("report", True),
-        charts=options.get("charts", False),
-        pages=options.get("pages"),
-        json=options.get("json", False),
+        settings=replace(settings, spare_weights="sources" in given and "weights" not in given),
+        command=Command(**command),
+        named_files=tuple(map(Path, named)),
     )
+
+
+def _among(values: Values, names: Mapping[str, object]) -> Values:
+    return {name: value for name, value in values.items() if name in names}
+
+
+def _laid_over(stored: Values, given: Values) -> Values:
+    values = dict(stored)
+    if "learner" in given:  # the file's beta belongs to the file's learner
+        values.pop("beta", None)
+    if given.get("offline") or given.get("refresh"):
+        values.pop("offline", None)
+        values.pop("refresh", None)
+    values |= given
+    if "plugins" in stored and "plugins" in given:  # a plugin on trial competes with the workspace's own
+        paths = [*stored["plugins"], *checks.paths("plugins", given["plugins"])]
+        values["plugins"] = list({path.resolve(): path for path in paths}.values())
+    return values
 
 
 def find_workspace(named: str | None) -> Path | None:
@@ -72,40 +80,56 @@ def find_workspace(named: str | None) -> Path | None:
     return folder
 
 
-def read_config(folder: Path) -> dict[str, Any]:
+def read_config(folder: Path) -> Values:
     """The file's options, checked, with their paths led from `folder`."""
     path = folder / FILE_NAME
     if not path.exists():
         return {}
     try:
-        stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        options = {key.lower().replace("-", "_"): value for key, value in stored.items()}
-        if len(options) < len(stored):
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = {key.lower().replace("-", "_"): value for key, value in written.items()}
+        if len(values) < len(written):
             raise RwmaError("A key is set twice, in two spellings. Keep one.")
-        for key in options:
+        for key in values:
             if key not in KEYS:
                 raise RwmaError(unknown("key", key, KEYS))
-        make_settings(**{key: options[key] for key in options if key in OPTIONS})
-        return {key: _placed(key, value, folder) for key, value in options.items()}
+        return {key: _placed(key, value, folder) for key, value in checked(KEYS, values).items()}
     except tomllib.TOMLDecodeError as error:
         raise RwmaError(f"{path} is not valid TOML: {error}. Put text in quotes, and write paths with /.") from error
     except (OSError, UnicodeDecodeError, RwmaError) as error:
         raise RwmaError(f"{path}: {error}") from error
 
 
-def _placed(key: str, value: Any, folder: Path) -> Any:
-    if key in SWITCHES:
-        return switch(key, value)
-    if key in ("out", "daily"):
-        return folder / as_path(key, value)
-    if key in ("plugins", "signals"):
-        return [folder / as_path(key, item) for item in several(value)]
+def _placed(key: str, value: Any, folder: Path) -> object:
+    """A checked value, with any path in it led from the workspace's folder."""
     if key == "sources":
-        return [_source(item, folder) for item in several(value)]
-    return value
+        return [_source(text, folder) for text in value]
+    if not KEYS[key].is_path:
+        return value
+    return folder / value if isinstance(value, Path) else [folder / path for path in value]
 
 
-def _source(text: Any, folder: Path) -> str:
+def _source(text: str, folder: Path) -> str:
     path = folder / as_path("sources", text)
     is_name = text.lower().startswith("sample:") or (is_ticker(text) and not os.path.exists(path))  # noqa: PTH110
     return text if is_name else str(path)
+
+
+def starting_config(plugins: str | None) -> str:
+    """The text of a new rwma.toml: the usual options, all commented out but for `plugins` if that is given."""
+    lines = [
+        "# An rwma workspace. Paths are relative to this file, and flags on the command line win over it.",
+        "# Any option of `rwma run` can be set here. Remove the # from a line with = to use it.",
+    ]
+    for topic in Topic:
+        shown = {name: option for name, option in KEYS.items() if option.topic is topic and option.example}
+        if shown:
+            lines += ["", f"## {topic.value}"]
+        for name, option in shown.items():
+            lines.append(f"# {option.help.replace('; repeatable', '')}")
+            lines.append(
+                f'plugins = ["{plugins}"]' if name == "plugins" and plugins else f"# {name} = {option.example}"
+            )
+    lines += ["", "## Options for reading one symbol alone. Keep these at the end of the file."]
+    lines += ["# [symbols.my_prices]", '# encoding = "cp1252"', "# splits = { 2020-08-31 = 4 }"]
+    return "\n".join(lines) + "\n"

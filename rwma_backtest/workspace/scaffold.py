@@ -8,25 +8,27 @@ from pathlib import Path
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.builtin import BUILT_IN
 from rwma_backtest.experts.pool import GROUPS
-from rwma_backtest.workspace.config import FILE_NAME, read_config
+from rwma_backtest.workspace.config import FILE_NAME, read_config, starting_config
 
 FOLDERS = ("strategies", "data", "reports")
 
 
-def init_workspace(folder: Path) -> tuple[list[Path], list[str]]:
-    """What was made, and what the user should know."""
-    config, notes = _template("rwma.toml"), []
+def init_workspace(folder: Path, own_plugin: str | None = None) -> tuple[list[Path], list[str]]:
+    """What was made, and what the user should know. `own_plugin` is loaded even if its folder cannot be."""
+    config, notes = starting_config("strategies"), []
     if not (folder / FILE_NAME).exists() and any((folder / "strategies").glob("*.py")):
         # Loading a plugin runs it, and these may be someone's live trading scripts.
-        config = config.replace('\nplugins = ["strategies"]', '\n# plugins = ["strategies"]')
+        config = starting_config(own_plugin)
         notes.append(
             f"{folder / 'strategies'} already holds Python files, so it is not loaded. "
-            f"If they are plugins, switch on the plugins line in {FILE_NAME}."
+            f'If they are plugins, set plugins = ["strategies"] in {FILE_NAME}.'
         )
     made = [folder / name for name in FOLDERS if not (folder / name).exists()]
     for path in made:
         path.mkdir(parents=True)
-    return [*([folder / FILE_NAME] if _create(folder / FILE_NAME, config) else []), *made], notes
+    if _create(folder / FILE_NAME, config):
+        made.insert(0, folder / FILE_NAME)
+    return made, notes
 
 
 def new_strategy(name: str, folder: Path) -> tuple[list[Path], list[str]]:
@@ -37,26 +39,19 @@ def new_strategy(name: str, folder: Path) -> tuple[list[Path], list[str]]:
         raise RwmaError(f"{name!r} cannot name a strategy. Use letters, digits and _, like my_breakout.")
     if name in (*GROUPS, *(each.name for each in BUILT_IN)):
         raise RwmaError(f"{name} is the name of a built-in strategy. Choose another, like my_{name}.")
-    made, notes = ([], []) if (folder / FILE_NAME).exists() else init_workspace(folder)
+    entry = f"strategies/{name}.py"
+    is_taken = (folder / entry).exists()  # by a file that a new workspace must not load
+    made, notes = ([], []) if (folder / FILE_NAME).exists() else init_workspace(folder, None if is_taken else entry)
     plugins = read_config(folder).get("plugins", [])
     home = next((path for path in plugins if path.suffix != ".py"), folder / "strategies")
     path = home / f"{name}.py"
     home.mkdir(parents=True, exist_ok=True)
-    if not _create(path, _template("strategy.py.txt").replace("NAME", name)):
+    template = resources.files("rwma_backtest.workspace") / "templates" / "strategy.py.txt"
+    if not _create(path, template.read_text(encoding="utf-8").replace("NAME", name)):
         raise RwmaError(f"{path} exists and is left as it is. Choose another name.")
-    if home not in plugins:
-        entry = f'"strategies/{path.name}"'
-        if folder / FILE_NAME in made:
-            config = (folder / FILE_NAME).read_text(encoding="utf-8")
-            config = config.replace("\n# plugins = [", f"\nplugins = [{entry}]\n# plugins = [")
-            (folder / FILE_NAME).write_text(config, encoding="utf-8")
-        else:
-            notes.append(f"{FILE_NAME} names no plugin folder. To load the file, add {entry} to plugins there.")
+    if home not in plugins and path not in plugins:
+        notes.append(f'{FILE_NAME} names no plugin folder. To load the file, add "{entry}" to plugins there.')
     return [*made, path], notes
-
-
-def _template(name: str) -> str:
-    return (resources.files("rwma_backtest.workspace") / "templates" / name).read_text(encoding="utf-8")
 
 
 def _create(path: Path, text: str) -> bool:

@@ -97,3 +97,56 @@ def test_weights_must_cover_every_symbol():
 def test_a_leak_stops_the_whole_portfolio():
     with pytest.raises(rb.LookAheadError):
         rb.backtest(calendars(), plugins=plugin("leak.py", "return bars.close.diff().shift(-1)"))
+
+
+@pytest.mark.parametrize(("weights", "share"), [(None, 1 / 2), ({"good": 1, "bad": 3}, 1 / 4)])
+def test_a_failed_symbols_share_stays_in_cash(weights, share):
+    walk(100, drift=0.005).to_csv("good.csv")
+    write("bad.csv", "Date,Close\n2024-03-04,oops\n")
+    whole = rb.backtest(["good.csv", "bad.csv"], strategies=POOL, weights=weights).summary()["portfolio"]
+    alone = rb.backtest("good.csv", strategies=POOL).summary()
+    for row, own in {"learner": "learner", "buy_and_hold": "buy_and_hold", "own_best": "best_by_return"}.items():
+        assert whole[row]["total_return"] == pytest.approx(share * alone[own]["total_return"])
+    assert whole["best_across_all"]["total_return"] == pytest.approx(whole["own_best"]["total_return"])
+    assert whole["learner"]["band"]["median"] == pytest.approx(share * alone["learner"]["band"]["median"])
+    assert whole["verdict"].startswith(f"bad failed and could not be run, so {1 - share:.0%} of the account stays")
+
+
+def test_alarms_stand_beside_the_verdict_however_many_warnings_there_are():
+    for seed in range(12):
+        prices = walk(300, seed)
+        prices.drop(prices.index[20 + seed : 60]).to_csv(write(f"folder/{seed}.csv", ""))
+    walk(300, lag=-0.9).close.to_csv("folder/leaky.csv")
+    printed = cli("run", "folder", "-s", "reversal", "--fill", "close").stdout
+    assert printed.index("ALARM: leaky: A hit rate too good") < printed.index("Buy-and-hold")
+    assert '<p class="alarm">leaky: A hit rate' in Path("reports/latest.html").read_text(encoding="utf-8")
+
+
+def test_a_weight_for_an_absent_symbol_is_an_error_unless_it_is_the_workspaces():
+    for name in "ABC":
+        walk(50).to_csv(f"{name}.csv")
+    weights = ["--weight", "A=1", "--weight", "B=3", "--weight", "C=1"]
+    assert "names C" in cli("run", "A.csv", "B.csv", *weights, status=1).stderr
+    assert "names B, C" in cli("run", "A.csv", *weights, status=1).stderr
+    write("rwma.toml", 'sources = ["A.csv", "B.csv"]\nweights = { A = 1, B = 3, C = 1 }\nreport = false')
+    assert "names C" in cli("run", status=1).stderr
+    whole = cli_json("run", "A.csv", "B.csv")["portfolio"]
+    assert whole["weights"] == {"A": 0.25, "B": 0.75}
+    assert cli_json(*shlex.split(whole["command"])[1:], "--no-report")["portfolio"]["learner"] == whole["learner"]
+
+
+@pytest.mark.parametrize("copy", ["SPY (1).csv", "SPY - Copy.csv", "spy copy 2.csv", "SPY.csv.gz"])
+def test_a_second_download_of_a_symbol_is_refused(copy):
+    for name in ("SPY.csv", "QQQ.csv", copy):
+        walk(50).to_csv(write(f"folder/{name}", ""))
+    with pytest.raises(rb.RwmaError, match="two copies") as refusal:
+        rb.backtest("folder")
+    assert copy in str(refusal.value)
+
+
+def test_our_own_tables_in_a_folder_are_no_symbols():
+    for name in "AB":
+        walk(50).to_csv(write(f"folder/{name}.csv", ""))
+    cli("run", "folder/A.csv", "--daily", "folder/days.csv", "--out", "folder")
+    cli("run", "folder", "--out", "folder", "--no-pages")
+    assert list(cli_json("run", "folder", "--no-report")["symbols"]) == ["A", "B"]

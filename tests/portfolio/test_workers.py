@@ -10,7 +10,7 @@ import pytest
 from distributed import Client
 
 import rwma_backtest as rb
-from rwma_backtest.portfolio import cluster
+from rwma_backtest.parallel import cluster
 from tests.helpers import command, plugin, walk, write
 
 

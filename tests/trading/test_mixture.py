@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 import rwma_backtest as rb
-from rwma_backtest.trading.ledger import keep_books
-from rwma_backtest.trading.mixture import mix_wealth
 from tests.helpers import SERIES, bars, needs_shared, walk
 
 
@@ -25,11 +23,9 @@ def test_without_costs_it_is_the_weighted_sum_of_the_experts():
 @pytest.mark.parametrize("path", SERIES, ids=lambda path: path.stem)
 def test_the_inequality_holds_on_every_day(path, long_only):
     end = "2020-04-17" if path.stem == "WTI" else None
-    study = rb.backtest(path, learner="wealth", long_only=long_only, end=end).study
-    contest, shares = study.contest, study.played.shares
-    experts = keep_books(contest.votes, contest.market, contest.terms, curves=True).curves @ shares
-    shortfall = mix_wealth(contest.votes, shares, contest.market, contest.terms).shortfall
-    equity = study.traded.equity
+    backtest = rb.backtest(path, learner="wealth", long_only=long_only, end=end)._backtest
+    experts = np.hstack(list(backtest.window.expert_curves())) @ backtest.learner.shares
+    equity, shortfall = backtest.account.equity, backtest.learner.shortfall
     unruined = np.append(True, equity[:-1] > 0)  # ruin is final, while the experts that are left may recover
     assert np.all((equity >= experts * (1 - 1e-9) - shortfall)[unruined])
     assert unruined.all() or (path.stem in ("VIX", "HENRYHUB") and not long_only)

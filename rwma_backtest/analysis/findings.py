@@ -1,0 +1,49 @@
+"""All that a report shows of one backtest. Each costly part is computed once, and only when it is asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from rwma_backtest.analysis.costs import cost_sensitivity, gap_to_best
+from rwma_backtest.analysis.evaluate import evaluate
+from rwma_backtest.analysis.hindsight import hindsight_beta, leaderboard
+from rwma_backtest.analysis.luck import tests_of_luck
+from rwma_backtest.analysis.timeline import Timeline, make_timeline
+from rwma_backtest.engine.backtest import Backtest
+from rwma_backtest.results.analysis import Analysis, Costs
+from rwma_backtest.results.summary import Evaluation, Summary
+
+
+@dataclass(frozen=True)
+class Findings:
+    backtest: Backtest
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return evaluate(self.backtest)
+
+    @property
+    def summary(self) -> Summary:
+        return self.evaluation.summary
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return make_timeline(self.backtest)
+
+    @cached_property
+    def costs(self) -> Costs:
+        return cost_sensitivity(self.backtest)
+
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame:
+        return leaderboard(self.backtest)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(
+            gap_to_best=gap_to_best(self.backtest, self.summary),
+            costs=self.costs,
+            luck=tests_of_luck(self.backtest, self.evaluation),
+            hindsight_beta=hindsight_beta(self.backtest),
+        )

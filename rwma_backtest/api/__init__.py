@@ -1,0 +1,1 @@
+"""The Python API for prices: its functions, and the objects that they return."""

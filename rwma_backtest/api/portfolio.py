@@ -1,0 +1,124 @@
+"""What a backtest of several symbols returns."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from rwma_backtest.analysis.findings import Findings
+from rwma_backtest.analysis.tables import portfolio_daily_table, symbols_table
+from rwma_backtest.engine.backtest import run_backtest
+from rwma_backtest.experts.pool import Pool
+from rwma_backtest.market.watchlist import Entry, alone
+from rwma_backtest.output import check_writable
+from rwma_backtest.parallel.workers import Workers
+from rwma_backtest.portfolio.run import PortfolioRun
+from rwma_backtest.portfolio.tasks import Member, read_again
+from rwma_backtest.report import sentences
+from rwma_backtest.report.documents import Document, portfolio_document
+from rwma_backtest.settings import Settings, as_path
+from rwma_backtest.settings.keywords import PathName
+
+if TYPE_CHECKING:  # matplotlib is slow to load, so the methods that draw import it themselves
+    from rwma_backtest.report.files import Draft, Report
+
+SHORT_LIST = 5  # symbols, each of which gets its own page unasked
+
+
+class Portfolio:
+    """A finished backtest of several symbols, each with its own learner and its own share of the cash.
+
+    Examples
+    --------
+    >>> import rwma_backtest as rb
+    >>> portfolio = rb.backtest({"A": "sample:sp500", "B": "sample:nasdaq"}, weights={"A": 3, "B": 1})
+    >>> portfolio.symbols.weight.to_dict()
+    {'A': 0.75, 'B': 0.25}
+    >>> portfolio.failed
+    {}
+    """
+
+    def __init__(self, run: PortfolioRun, inputs: list[Path], pool: Pool, settings: Settings) -> None:
+        self._run = run
+        self._summary = run.evaluation.summary
+        self._inputs = inputs  # no output may replace these
+        self._pool = pool
+        self._settings = settings
+
+    def summary(self) -> Document:
+        """The dict that `rwma run --json` prints: `portfolio`, `symbols` and `failed`."""
+        return portfolio_document(self._summary)
+
+    @property
+    def failed(self) -> dict[str, str]:
+        """The reason for each symbol that could not be run. Its share stays in cash."""
+        return dict(self._summary.failed)
+
+    @cached_property
+    def daily(self) -> pd.DataFrame:
+        """A row per day on which any symbol traded: the learner's `equity`, and that of its three rivals."""
+        return portfolio_daily_table(self._run.evaluation)
+
+    @cached_property
+    def symbols(self) -> pd.DataFrame:
+        """A row per symbol: its share of the cash, its figures and its next call."""
+        return symbols_table(self._summary)
+
+    def report(self, folder: PathName = "reports", charts: bool = False, pages: bool | None = None) -> "Report":
+        """Write the overview, and return its paths.
+
+        Parameters
+        ----------
+        folder : path
+            It is made if it is missing.
+        charts : bool
+            Also save each chart as a PNG of its own.
+        pages : bool, optional
+            Also write each symbol's own report. By default that is done for up to five symbols.
+
+        Examples
+        --------
+        >>> import rwma_backtest as rb
+        >>> rb.backtest(["sample:sp500", "sample:nasdaq"], start="2018").report(pages=False).html.exists()
+        True
+        """
+        from rwma_backtest.report.files import draft_portfolio, write_report
+
+        folder = as_path("folder", folder)
+        check_writable(folder)
+        if pages is None:
+            pages = len(self._summary.members) <= SHORT_LIST
+        links = self._write_pages(folder) if pages else {}
+        return write_report(folder, draft_portfolio(self._run.evaluation, links, charts), self._inputs)
+
+    def __repr__(self) -> str:
+        return f"<Portfolio: {sentences.verdict(self._summary)}>"
+
+    def _repr_html_(self) -> str:
+        from rwma_backtest.report.files import draft_portfolio
+        from rwma_backtest.report.pages import in_notebook
+
+        return in_notebook(draft_portfolio(self._run.evaluation, links={}, each_chart=False).page)
+
+    def _write_pages(self, folder: Path) -> dict[str, str]:
+        """Write each symbol's report. Returns the name of each one's page."""
+        from rwma_backtest.report.files import write_report
+
+        links, groups = {}, self._run.groups
+        with Workers(self._pool, self._settings) as workers:
+            for (_, members), drafts in zip(groups, workers.map(_draft_pages, groups, "Drawing pages"), strict=True):
+                for member, draft in zip(members, drafts, strict=True):
+                    links[member.name] = write_report(folder, draft, self._inputs, as_latest=False).html.name
+        return links
+
+
+def _draft_pages(entry: Entry, members: list[Member], pool: Pool, settings: Settings) -> list["Draft"]:
+    """Each member's own report. Its backtest was not kept, so it is run again."""
+    from rwma_backtest.report.files import draft_run
+
+    drafts = []
+    for prices in read_again(entry, members, settings):
+        backtest = run_backtest(prices, pool, alone(prices, settings), cuts=0)
+        drafts.append(draft_run(Findings(backtest), each_chart=False))
+    return drafts

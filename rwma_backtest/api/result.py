@@ -1,0 +1,146 @@
+"""What one symbol's backtest returns."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from rwma_backtest.analysis import tables
+from rwma_backtest.analysis.calls import explain
+from rwma_backtest.analysis.findings import Findings
+from rwma_backtest.engine.backtest import Backtest
+from rwma_backtest.errors import RwmaError, unknown
+from rwma_backtest.output import plain
+from rwma_backtest.report import sentences
+from rwma_backtest.report.documents import Document, explanation_document, summary_document
+from rwma_backtest.results.summary import Summary
+from rwma_backtest.settings import as_path, parse_day
+from rwma_backtest.settings.keywords import Day, PathName
+
+if TYPE_CHECKING:  # matplotlib is slow to load, so the methods that draw import it themselves
+    from matplotlib.figure import Figure
+
+    from rwma_backtest.report.files import Report
+
+
+class Result:
+    """One symbol's finished backtest, as `backtest` returns it.
+
+    Returns and rates are fractions, and money is in the units of `cash`. The tables are the caller's own:
+    changing one changes no other figure. In a notebook, a result shows its report.
+
+    Examples
+    --------
+    >>> import rwma_backtest as rb
+    >>> result = rb.backtest("sample:sp500", strategies=["always_up", "always_down"], start="2018")
+    >>> result.experts.hit_rate.round(3).to_dict()
+    {'always_up': 0.524, 'always_down': 0.476}
+    >>> result.summary()["best_by_hit_rate"]["name"]
+    'always_up'
+    """
+
+    def __init__(self, backtest: Backtest) -> None:
+        self._backtest = backtest
+        self._findings = Findings(backtest)
+
+    @property
+    def _summary(self) -> Summary:
+        return self._findings.summary
+
+    @cached_property
+    def daily(self) -> pd.DataFrame:
+        """A row per bar: the call made after that `close`, its `position`, and the `equity` at that close.
+
+        So the first row's equity is the starting cash, and the last row is tomorrow's call.
+        """
+        return tables.daily_table(self._backtest)
+
+    @cached_property
+    def votes(self) -> pd.DataFrame:
+        """The rows of `daily`, and a column per expert: +1 up, -1 down, 0 abstain."""
+        return tables.votes_table(self._backtest)
+
+    @cached_property
+    def experts(self) -> pd.DataFrame:
+        """A row per expert, by name: its figures, and its `weight` after the last close."""
+        return tables.experts_table(self._backtest)
+
+    @cached_property
+    def trades(self) -> pd.DataFrame:
+        """A row per trade of the learner, on the day of its fill."""
+        return tables.trades_table(self._backtest)
+
+    def summary(self) -> Document:
+        """The figures of the first screen, as the dict that `rwma run --json` prints."""
+        return summary_document(self._summary)
+
+    def analysis(self) -> Document:
+        """The gap to the best strategy, the effect of costs, the tests of luck and the best beta in hindsight."""
+        return plain(self._findings.analysis)
+
+    def explain(self, date: Day) -> Document:
+        """The votes, weights, draw, trade and outcome of one call, as `rwma explain --json` prints them.
+
+        Parameters
+        ----------
+        date : str or date
+            The trading day after whose close the call was made.
+
+        Examples
+        --------
+        >>> import rwma_backtest as rb
+        >>> rb.backtest("sample:sp500", strategies="always_up").explain("2008-10-10")["outcome"]["result"]
+        'hit'
+        """
+        return explanation_document(explain(self._backtest, parse_day("date", date)))
+
+    def report(self, folder: PathName = "reports", charts: bool = False) -> "Report":
+        """Write the page, its picture and its tables, and return their paths.
+
+        Parameters
+        ----------
+        folder : path
+            It is made if it is missing.
+        charts : bool
+            Also save each chart as a PNG of its own.
+
+        Examples
+        --------
+        >>> import rwma_backtest as rb
+        >>> rb.backtest("sample:sp500", start="2018").report("reports").html.exists()
+        True
+        """
+        from rwma_backtest.report.files import draft_run, write_report
+
+        return write_report(as_path("folder", folder), draft_run(self._findings, charts), self._backtest.window.inputs)
+
+    def chart(self, name: str = "equity") -> "Figure":
+        """One of the report's charts, as a matplotlib figure.
+
+        Parameters
+        ----------
+        name : str
+            One of equity, regret, weights, costs, drawdowns, hit_rate, months and positions.
+
+        Examples
+        --------
+        >>> import rwma_backtest as rb
+        >>> rb.backtest("sample:sp500", start="2018").chart("drawdowns").savefig("drawdowns.png")
+        """
+        from rwma_backtest.report import canvas
+        from rwma_backtest.report.charts import run_charts
+
+        charts = run_charts(self._findings)
+        if name not in charts:
+            raise RwmaError(unknown("chart", name, charts))
+        with canvas.styled():
+            return canvas.alone(charts[name], 8, 4.5)
+
+    def __repr__(self) -> str:
+        return f"<Result: {sentences.verdict(self._summary)}>"
+
+    def _repr_html_(self) -> str:
+        from rwma_backtest.report.files import draft_run
+        from rwma_backtest.report.pages import in_notebook
+
+        return in_notebook(draft_run(self._findings, each_chart=False).page)

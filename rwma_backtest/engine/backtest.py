@@ -1,0 +1,103 @@
+"""One symbol's backtest: prices -> votes -> the window -> the learner -> its account."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from rwma_backtest.engine.learner_run import LearnerRun
+from rwma_backtest.engine.mixture_run import run_mixture
+from rwma_backtest.engine.priors import check_prior
+from rwma_backtest.engine.rule_run import run_rule
+from rwma_backtest.engine.window import Window, make_window
+from rwma_backtest.errors import RwmaError
+from rwma_backtest.experts.lookahead import CUTS
+from rwma_backtest.experts.pool import Pool, make_pool
+from rwma_backtest.jit import thread_count, using_threads
+from rwma_backtest.learners.registry import WEALTH, make_rule, rule_spec
+from rwma_backtest.market.prices import Prices
+from rwma_backtest.settings import Settings
+from rwma_backtest.trading.accounts import Account
+
+WORTH_A_THREAD = 2_000_000  # votes
+
+
+@dataclass(frozen=True)
+class Backtest:
+    """One learner with one seed on one window. Every figure and table is made from this."""
+
+    window: Window
+    settings: Settings
+    learner: LearnerRun
+    calls: np.ndarray  # after each close: +1 BUY, -1 SELL, 0 CASH
+    account: Account
+
+
+@dataclass(frozen=True)
+class ChosenLearner:
+    """The learner that the settings name, ready to run on a window."""
+
+    name: str
+    run: Callable[[Window], LearnerRun]
+
+
+def prepare(settings: Settings) -> Pool:
+    """The pool, with every option checked that can be before any prices are read."""
+    choose_learner(settings)
+    pool = make_pool(settings)
+    check_prior(pool.experts, settings)
+    return pool
+
+
+def run_backtest(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUTS) -> Backtest:
+    """`cuts` is how many cut-off histories the look-ahead check tries."""
+    with using_threads(settings.jobs):
+        window = make_window(prices, pool, settings, cuts)
+        learner = _learn(window, choose_learner(settings))
+        return trade_calls(learner, settings)
+
+
+def trade_calls(learner: LearnerRun, settings: Settings) -> Backtest:
+    """Draw the calls with the settings' seed, and trade them."""
+    calls = learner.calls([settings.seed])[:, 0]
+    account = learner.trade(settings.seed, learner.window.terms)
+    return Backtest(learner.window, settings, learner, calls, account)
+
+
+def choose_learner(settings: Settings) -> ChosenLearner:
+    """This is the one place that tells the wealth mixture from the rules."""
+    if isinstance(settings.learner, str) and settings.learner.lower() == WEALTH:
+        _refuse_options_of_rules(settings)
+        return ChosenLearner(WEALTH, partial(run_mixture, settings=settings))
+    rule = make_rule(settings.learner, beta=settings.beta)
+    if rule.majority and settings.objective != "hits":
+        raise RwmaError(f"The learner {rule.name} has no option objective {settings.objective}: it counts wrong votes.")
+    return ChosenLearner(rule_spec(rule), partial(run_rule, rule=rule, settings=settings))
+
+
+def _refuse_options_of_rules(settings: Settings) -> None:
+    is_given = {
+        "beta": settings.beta is not None,
+        "sleeping": settings.sleeping,
+        f"objective {settings.objective}": settings.objective != "hits",
+        "draw independent": settings.draw == "independent",
+    }
+    for option, given in is_given.items():
+        if given:
+            raise RwmaError(
+                f"The learner wealth has no option {option}: it follows the experts' money and draws nothing."
+            )
+
+
+def _learn(window: Window, chosen: ChosenLearner) -> LearnerRun:
+    """A learner needs all experts at once, so in a large pool the other cores keep the experts' books meanwhile."""
+    if window.votes.size < WORTH_A_THREAD or thread_count() == 1:
+        return chosen.run(window)
+    with ThreadPoolExecutor(1) as side:
+        scoring = side.submit(copy_context().run, lambda: (window.expert_hits, window.expert_money))
+        learner = chosen.run(window)
+        scoring.result()
+    return learner

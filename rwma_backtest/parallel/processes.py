@@ -1,0 +1,59 @@
+"""Worker processes on this machine."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
+
+from rwma_backtest.errors import RwmaError
+from rwma_backtest.market.watchlist import Entry
+from rwma_backtest.parallel.remote import Argument, Done, PoolRecipe, RemoteCall, Task
+from rwma_backtest.settings import Settings
+
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Processes:
+    """loky passes functions by value, so strategies from notebooks and scripts work too."""
+
+    def __init__(self, size: int, settings: Settings) -> None:
+        import loky
+
+        self.size = size
+        self._recipe = PoolRecipe(settings)
+        workers_end, self._our_end = multiprocessing.Pipe(duplex=False)
+        self._executor = loky.ProcessPoolExecutor(size, env=ONE_THREAD, initializer=_start, initargs=(workers_end,))
+
+    def submit(self, task: Task[Argument, Done], entry: Entry, argument: Argument) -> Callable[[], Done]:
+        """Start a task. Calling what is returned waits for its result."""
+        return partial(_result, self._executor.submit(RemoteCall(self._recipe, task, entry, argument)))
+
+    def close(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+        self._our_end.close()
+
+
+def _result(future: Future[Done]) -> Done:
+    while not future.done():
+        wait([future], timeout=0.2)  # a wait without end can miss a Ctrl-C that reached another thread
+    try:
+        return future.result()
+    except BrokenExecutor as error:
+        raise RwmaError("A worker process failed, perhaps for want of memory. Try --jobs 1.") from error
+
+
+def _start(pipe_from_parent: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when it does. Its end of the pipe closes even if it is killed."""
+
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            pipe_from_parent.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

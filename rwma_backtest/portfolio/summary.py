@@ -1,0 +1,152 @@
+"""A portfolio's summary, from the sums over its symbols."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rwma_backtest.analysis.figures import band_of, figures_at, lead_of_a_win
+from rwma_backtest.errors import some
+from rwma_backtest.notices import Kind, Notice
+from rwma_backtest.portfolio.tasks import Member
+from rwma_backtest.results.summary import Assumptions, Evaluation, Figures, Summary
+from rwma_backtest.settings import Settings
+from rwma_backtest.settings.repeat import repeat_command
+from rwma_backtest.trading.ledger import tally_of
+from rwma_backtest.trading.metrics import measure_money
+
+MOST_WARNINGS = 8
+MOST_ALARMS = 3  # of one kind
+
+
+@dataclass(frozen=True)
+class BestAcrossAll:
+    """The one expert with the highest net return over all symbols."""
+
+    name: str
+    equity: np.ndarray  # summed as in `Sums`
+    mistakes: float
+    trades: int
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Over the symbols that ran, each times its weight."""
+
+    members: Mapping[str, Member]
+    failed: Mapping[str, str]
+    failed_weight: float  # which stays in cash, so that a failure cannot add to the others' returns
+    dates: np.ndarray
+    curves: Mapping[str, np.ndarray]
+    over_seeds: np.ndarray
+    best: BestAcrossAll
+
+    @property
+    def whole_weight(self) -> float:
+        return float(self.best.equity[0]) + self.failed_weight
+
+    def per_unit(self, summed: np.ndarray) -> np.ndarray:
+        """Summed equity as that of the whole portfolio, for starting cash of 1."""
+        return (summed + self.failed_weight) / self.whole_weight
+
+
+def evaluate_portfolio(
+    sums: Sums, notices: list[Notice], sources: Sequence[str | None], settings: Settings
+) -> Evaluation:
+    members = {name: member.summary for name, member in sums.members.items()}
+    summaries = list(members.values())
+    scored_days = sum(each.scored_days for each in summaries)
+    curves = {
+        "learner": sums.per_unit(sums.curves["learner"]),
+        "buy_and_hold": sums.per_unit(sums.curves["buy_and_hold"]),
+        "best_across_all": sums.per_unit(sums.best.equity),
+        "own_best": sums.per_unit(sums.curves["best_by_return"]),
+    }
+
+    def row(key: str, name: str, mistakes: float, trades: int) -> Figures:
+        money = measure_money(tally_of(curves[key], sums.dates, trades), sums.dates)
+        return figures_at(name, mistakes, scored_days, money, column=0)
+
+    def pooled(key: str, name: str, key_in_members: str) -> Figures:
+        own = [each.rows[key_in_members] for each in summaries]
+        return row(key, name, sum(each.mistakes for each in own), sum(each.trades for each in own))
+
+    rows = {
+        "learner": pooled("learner", summaries[0].learner.name, "learner"),
+        "buy_and_hold": pooled("buy_and_hold", summaries[0].buy_and_hold.name, "buy_and_hold"),
+        "best_across_all": row("best_across_all", sums.best.name, sums.best.mistakes, sums.best.trades),
+        "own_best": pooled("own_best", "each symbol's best by net return", "best_by_return"),
+    }
+    over_seeds = sums.per_unit(sums.over_seeds)
+    end = sums.dates[-1].item()
+    summary = Summary(
+        symbol=f"Portfolio of {len(members) + len(sums.failed):,}",
+        start=sums.dates[0].item(),
+        end=end,
+        bars=len(sums.dates),
+        scored_days=scored_days,
+        experts=max(each.experts for each in summaries),
+        plugins=tuple(dict.fromkeys(name for each in summaries for name in each.plugins)),
+        rows=rows,
+        band=band_of(over_seeds, rows["buy_and_hold"]),
+        growth_lead=lead_of_a_win(curves, sums.dates),
+        assumptions=_assumptions(summaries),
+        notices=(*_failures(sums.failed), *notices, *_members_notices(members)),
+        data_hash=hashlib.sha256("".join(each.data_hash for each in summaries).encode()).hexdigest()[:16],
+        command=repeat_command(sources, replace(settings, end=end, weights=_used_weights(sums, settings))),
+        members=members,
+        weights={name: member.weight / sums.whole_weight for name, member in sums.members.items()},
+        failed=sums.failed,
+    )
+    return Evaluation(summary, sums.dates, curves, over_seeds)
+
+
+def _used_weights(sums: Sums, settings: Settings) -> Mapping[str, float]:
+    """Without those of the workspace's other symbols, which a command line would be refused for."""
+    if not settings.spare_weights or sums.failed:
+        return settings.weights
+    weights = {name: member.weight for name, member in sums.members.items()}
+    return weights if len(set(weights.values())) > 1 else {}
+
+
+def _assumptions(summaries: list[Summary]) -> Assumptions:
+    fills: Counter[str] = Counter()
+    for each in summaries:
+        fills.update(each.assumptions.fills)
+    dividends_known = all(each.assumptions.dividends_known for each in summaries)
+    return replace(summaries[0].assumptions, fills=fills, dividends_known=dividends_known)
+
+
+def _failures(failed: Mapping[str, str]) -> list[Notice]:
+    texts = [f"Left out {name}: {reason.removeprefix(f'{name}: ')}" for name, reason in failed.items()]
+    if len(texts) > MOST_WARNINGS:
+        texts[MOST_WARNINGS:] = [f"{len(texts) - MOST_WARNINGS:,} more were left out; the report and --json list them."]
+    if any(" --" in reason for reason in failed.values()):
+        texts.append(
+            "To mend one symbol alone, set its options in rwma.toml under [symbols.NAME], "
+            'like splits = { 2020-08-31 = 4 }, encoding = "cp1252" or raw_close = true.'
+        )
+    return [Notice(Kind.LEFT_OUT, text) for text in texts]
+
+
+def _members_notices(members: Mapping[str, Summary]) -> list[Notice]:
+    """Each distinct warning once, with its symbols. The grave ones come first, and no kind of those is cut off."""
+    symbols_of: dict[Notice, list[str]] = defaultdict(list)
+    for name, summary in members.items():
+        for notice in summary.notices:
+            symbols_of[notice].append(name)
+    named = [Notice(notice.kind, f"{some(names)}: {notice.text}") for notice, names in symbols_of.items()]
+
+    shown = []
+    for kind in dict.fromkeys(notice.kind for notice in named if notice.grave):
+        shown += _first_few([notice for notice in named if notice.kind is kind], MOST_ALARMS)
+    return shown + _first_few([notice for notice in named if not notice.grave], MOST_WARNINGS)
+
+
+def _first_few(notices: list[Notice], most: int) -> list[Notice]:
+    if len(notices) <= most:
+        return notices
+    rest = f"{len(notices) - most:,} more like these are listed by symbol, in the report and in --json."
+    return [*notices[:most], Notice(notices[most].kind, rest)]

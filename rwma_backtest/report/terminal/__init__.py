@@ -1,0 +1,1 @@
+"""Results on standard output, made to read well at 80 columns."""

@@ -1,0 +1,52 @@
+"""One day of a backtest: the votes, the draw, the trade and the outcome."""
+
+from dataclasses import dataclass
+from datetime import date as Date
+
+from rwma_backtest.results.summary import Call
+
+
+@dataclass(frozen=True)
+class Trade:
+    """A row of `Result.trades`."""
+
+    signal_date: str
+    action: str
+    position: float
+    filled_at: str
+    price: float
+    units: float
+    cost: float
+    equity: float  # at that day's close
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The next close."""
+
+    date: Date
+    close: float
+    move: float
+    result: str  # hit, miss, cash or flat
+    equity: float
+
+
+@dataclass(frozen=True)
+class PreviousCall:
+    action: str
+    p_up: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    symbol: str
+    close: float
+    equity: float
+    learner: str
+    call: Call  # with every expert among its leaders
+    previous: PreviousCall | None
+    draw: str
+    random_number: float | None
+    trade: Trade | None
+    outcome: Outcome | None  # None on the last day
+    warnings: tuple[str, ...]

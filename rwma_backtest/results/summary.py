@@ -1,0 +1,156 @@
+"""The figures of a first screen, the same for one symbol and for a portfolio.
+
+Returns and rates are fractions. NaN is a figure that is undefined, and None one that does not apply.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+
+from rwma_backtest.notices import Notice
+
+TIE = 1e-12  # returns this close are equal
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """What a learner's theory says of its run, whatever the draws were."""
+
+    expected_mistakes: float
+    expected_hit_rate: float
+    regret: float
+    regret_bound: float | None
+    regret_unit: str
+    shortfall: float | None  # the wealth mixture's, in money
+
+
+@dataclass(frozen=True)
+class Figures:
+    """One row of a comparison. docs/concepts.md says what each figure means."""
+
+    name: str
+    hit_rate: float
+    mistakes: float
+    total_return: float
+    cagr: float
+    sharpe: float
+    max_drawdown: float
+    trades: int
+    volatility: float
+    ruined: bool
+    # A portfolio's rows have none of these.
+    voting_rate: float | None = None
+    hit_rate_interval: tuple[float, float] | None = None
+    gross_return: float | None = None
+    guarantee: Guarantee | None = None  # for a learner
+
+
+@dataclass(frozen=True)
+class Band:
+    """The learner's net return over many seeds, since one seed says little."""
+
+    seeds: int
+    p5: float
+    median: float
+    p95: float
+    beat_buy_and_hold: float  # the share of seeds that did
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A mean lead, and its 95% interval."""
+
+    lead: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Leader:
+    """An expert, with its say in one day's call."""
+
+    name: str
+    weight: float
+    vote: int  # +1 up, -1 down, 0 abstain
+
+
+@dataclass(frozen=True)
+class Call:
+    """What the learner says after one day's close."""
+
+    as_of: date
+    action: str  # BUY, SELL or CASH
+    p_up: float
+    position: float  # the share of equity to hold
+    leaders: tuple[Leader, ...]  # heaviest first
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """What the figures rest on."""
+
+    fills: Mapping[str, int]  # on how many days a trade would get each kind of price
+    cost_bps: float
+    short_bps: float
+    long_only: bool
+    cash: float
+    draw: str
+    seed: int
+    sleeping: bool
+    dividends_known: bool  # the prices came with an adjusted close
+
+
+@dataclass(frozen=True)
+class Summary:
+    symbol: str
+    start: date
+    end: date
+    bars: int
+    scored_days: int
+    experts: int
+    plugins: tuple[str, ...]
+    rows: Mapping[str, Figures]  # "learner", "buy_and_hold" and the others that they are compared with
+    band: Band
+    growth_lead: Interval | None  # over holding. It is costly, so it is there only to qualify a win
+    assumptions: Assumptions
+    notices: tuple[Notice, ...]
+    data_hash: str
+    command: str | None  # that repeats the run
+    next_call: Call | None = None  # of one symbol
+    # Of a portfolio, each by the name of its symbol:
+    members: Mapping[str, "Summary"] = field(default_factory=dict)
+    weights: Mapping[str, float] = field(default_factory=dict)  # shares of the cash; the rest is that of `failed`
+    failed: Mapping[str, str] = field(default_factory=dict)  # the reason
+
+    @property
+    def learner(self) -> Figures:
+        return self.rows["learner"]
+
+    @property
+    def buy_and_hold(self) -> Figures:
+        return self.rows["buy_and_hold"]
+
+    @property
+    def beat_holding(self) -> bool:
+        return self.learner.total_return > self.buy_and_hold.total_return + TIE
+
+    @property
+    def warnings(self) -> list[str]:
+        return [notice.text for notice in self.notices]
+
+    @property
+    def alarms(self) -> list[str]:
+        """The gravest warnings, which stand beside the verdict."""
+        return [notice.text for notice in self.notices if notice.grave]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A summary with the equity behind it, for starting cash of 1."""
+
+    summary: Summary
+    dates: np.ndarray
+    curves: Mapping[str, np.ndarray]  # one for each of the summary's rows
+    over_seeds: np.ndarray  # the learner's final equity with each seed
