@@ -4,7 +4,7 @@ Names are imported when first used, so that `rwma --help` loads no heavy library
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rwma_backtest.errors import DataError, LookAheadError, RwmaError, StrategyError
 from rwma_backtest.version import __version__
@@ -55,7 +55,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"{__name__}.{module}"), name)

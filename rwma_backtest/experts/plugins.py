@@ -11,8 +11,8 @@ from pathlib import Path
 
 from rwma_backtest.errors import StrategyError
 from rwma_backtest.experts.printing import printing_to_stderr
+from rwma_backtest.experts.running import own_line
 from rwma_backtest.experts.strategy import Strategy
-from rwma_backtest.experts.voting import own_line
 
 ENTRY_POINTS = "rwma_backtest.strategies"
 
@@ -33,30 +33,32 @@ def plugin_files(path: Path) -> list[Path]:
 
 def load_plugins(paths: Iterable[Path]) -> tuple[list[Strategy], dict[str, Path]]:
     """The strategies that the files define, and the code behind them, by its path within its folder."""
-    with _loading:
-        return _load_plugins(paths)
-
-
-def _load_plugins(paths: Iterable[Path]) -> tuple[list[Strategy], dict[str, Path]]:
     found: list[Strategy] = []
     code: dict[str, Path] = {}
-    for number, path in enumerate(paths):
-        files = [file.resolve() for file in plugin_files(path)]
-        if not files:
-            continue
-        folder = files[0].parent
-        with _importing_from(folder):
-            defined = [strategy for file in files for strategy in _strategies_in(_run_file(file))]
-        if not defined and not path.is_dir():
-            raise StrategyError(f"{path} defines no strategy. Put @rb.strategy above its function.")
-        found += defined
-        imported = [Path(sys.modules[name].__file__ or "") for name in sorted(_siblings)]
-        code |= {
-            f"{number}/{file.relative_to(folder).as_posix()}": file
-            for file in [*files, *imported]
-            if file.is_relative_to(folder)
-        }
+    with _loading:
+        for number, path in enumerate(paths):
+            strategies, files = _load_path(path)
+            found += strategies
+            for name, file in files.items():
+                code[f"{number}/{name}"] = file
     return found, code
+
+
+def _load_path(path: Path) -> tuple[list[Strategy], dict[str, Path]]:
+    """The strategies of one file or folder, and the files of that folder which ran."""
+    files = [file.resolve() for file in plugin_files(path)]
+    if not files:
+        return [], {}
+    folder = files[0].parent
+    strategies: list[Strategy] = []
+    with _importing_from(folder):
+        for file in files:
+            strategies += _strategies_in(_run_file(file))
+    if not strategies and not path.is_dir():
+        raise StrategyError(f"{path} defines no strategy. Put @rb.strategy above its function.")
+    imported = [Path(sys.modules[name].__file__ or "") for name in sorted(_siblings)]
+    in_folder = [file for file in [*files, *imported] if file.is_relative_to(folder)]
+    return strategies, {file.relative_to(folder).as_posix(): file for file in in_folder}
 
 
 def installed_strategies() -> tuple[list[Strategy], list[str]]:
@@ -71,7 +73,10 @@ def installed_strategies() -> tuple[list[Strategy], list[str]]:
         except (Exception, SystemExit) as error:
             broken.append(f"The installed plugin {entry.name} ({entry.value}) failed to import: {error!r}.")
             continue
-        found += [target] if isinstance(target, Strategy) else _strategies_in(target)
+        if isinstance(target, Strategy):
+            found.append(target)
+        else:
+            found += _strategies_in(target)
     return found, broken
 
 
@@ -81,25 +86,38 @@ def _importing_from(folder: Path) -> Iterator[None]:
     for name in _siblings:
         sys.modules.pop(name, None)
     _siblings.clear()
-    others = [entry for entry in sys.path if entry not in _folders]
-    _folders[:] = dict.fromkeys([*([] if str(folder) in others else [str(folder)]), *_folders])
-    sys.path[:] = [*others, *_folders]
-    importlib.invalidate_caches()
-    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    _put_on_path(folder)
+    known_modules = set(sys.modules)
+    bytecode_setting = sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # bytecode would hide an edit made within the same second
     try:
         with printing_to_stderr():
             yield
     finally:
-        sys.dont_write_bytecode = wrote_bytecode
-        for name in set(sys.modules) - before:
-            file = getattr(sys.modules[name], "__file__", None) or ""
-            top = folder / name.partition(".")[0]
-            if Path(file).is_relative_to(top) or Path(file) == top.with_suffix(".py"):
-                _siblings.add(name)
+        sys.dont_write_bytecode = bytecode_setting
+        new_modules = set(sys.modules) - known_modules
+        _siblings.update(name for name in new_modules if _comes_from(folder, name))
+
+
+def _put_on_path(folder: Path) -> None:
+    """Search `folder` after the libraries, and before the folders of earlier plugins."""
+    libraries = [entry for entry in sys.path if entry not in _folders]
+    entry = str(folder)
+    if entry not in libraries:
+        _folders[:] = dict.fromkeys([entry, *_folders])
+    sys.path[:] = [*libraries, *_folders]
+    importlib.invalidate_caches()
+
+
+def _comes_from(folder: Path, module: str) -> bool:
+    """Whether an imported module is a file in `folder`, or part of a package there."""
+    file = Path(getattr(sys.modules[module], "__file__", None) or "")
+    package = folder / module.partition(".")[0]
+    return file.is_relative_to(package) or file == package.with_suffix(".py")
 
 
 def _run_file(file: Path) -> types.ModuleType:
+    """Run a file as a module, under a name that no library has."""
     module = types.ModuleType(f"rwma_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module  # dataclasses look their module up
@@ -114,5 +132,6 @@ def _run_file(file: Path) -> types.ModuleType:
 
 
 def _strategies_in(module: object) -> list[Strategy]:
+    """The strategies of a module, without the built-in ones that it imported."""
     members = getattr(module, "__dict__", {}).values()
     return [member for member in members if isinstance(member, Strategy) and not member.built_in]

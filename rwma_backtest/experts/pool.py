@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from types import FunctionType
 
 from rwma_backtest.errors import RwmaError, StrategyError, some, unknown
 from rwma_backtest.experts.builtin import BUILT_IN, DEFAULT, ENSEMBLES
 from rwma_backtest.experts.plugins import installed_strategies, load_plugins
 from rwma_backtest.experts.signals import signal_strategies
-from rwma_backtest.experts.strategy import Experts, Strategy, strategy
+from rwma_backtest.experts.strategy import Experts, Rule, Strategy, strategy
 from rwma_backtest.settings import Settings
 from rwma_backtest.specs import parse_spec
 
@@ -17,6 +17,8 @@ GROUPS = ("default", "ensembles")
 
 @dataclass(frozen=True)
 class Pool:
+    """The experts of a run, and where they came from."""
+
     experts: Experts
     optional: frozenset[str]  # in the pool by default alone, so they may leave it for want of a column
     plugins: list[Strategy]  # loaded from files, whether or not they were named
@@ -27,34 +29,62 @@ class Pool:
 
 
 def make_pool(settings: Settings) -> Pool:
+    """Load the plugins and signals, and make an expert of every variant that the settings name."""
     plugins, code = load_plugins(settings.plugins)
-    signals = [each for path in dict.fromkeys(settings.signals) for each in signal_strategies(path, settings)]
-    wanted = [each if isinstance(each, str | Strategy) else strategy(each) for each in settings.strategies]
+    signals: list[Strategy] = []
+    for path in dict.fromkeys(settings.signals):
+        signals += signal_strategies(path, settings)
+    wanted = [_spec_or_strategy(each) for each in settings.strategies]
     objects = [each for each in wanted if isinstance(each, Strategy)]
     known = catalog([*BUILT_IN, *plugins, *signals, *objects])
     plugins = [known[name] for name in dict.fromkeys(each.name for each in plugins)]
 
-    default = Experts.joined(each.experts() for each in ([*DEFAULT, *plugins] if "default" in wanted else []))
+    default = Experts.of()
+    if "default" in wanted:
+        default = Experts.joined(each.experts() for each in [*DEFAULT, *plugins])
     optional = set(default.names)
 
-    def resolve(item: str | Strategy) -> Experts:
+    def experts_of(item: str | Strategy) -> Experts:
         if item == "default":
             return default
         named = item.experts() if isinstance(item, Strategy) else _named(item, known)
-        optional.difference_update(named.names if optional else ())
+        if optional:  # else a large grid would be read through for nothing
+            optional.difference_update(named.names)
         return named
 
-    experts = Experts.joined(map(resolve, wanted))
-    if signals and set(experts.strategies).isdisjoint(signals):
+    experts = Experts.joined(map(experts_of, wanted))
+    if signals and set(experts.strategies).isdisjoint(signals):  # all columns join, unless some were named
         experts = Experts.joined([experts, *(each.experts() for each in signals)])
     if not experts:
         raise RwmaError("The pool is empty. Name at least one strategy.")
+    return Pool(
+        experts=experts,
+        optional=frozenset(optional),
+        plugins=plugins,
+        signals=signals,
+        code=code,
+        inputs=[*code.values(), *settings.signals],
+        warnings=_unused_plugins(plugins, experts, settings),
+    )
 
-    present = {each.name for each in set(experts.strategies)} if plugins else set()
+
+def _spec_or_strategy(item: str | Rule) -> str | Strategy:
+    """A plain function is taken as a strategy."""
+    if isinstance(item, str | Strategy):
+        return item
+    return strategy(item)
+
+
+def _unused_plugins(plugins: list[Strategy], experts: Experts, settings: Settings) -> list[str]:
+    """A warning of strategies that are left out, though their own file was named."""
+    if not plugins:
+        return []
+    present = {each.name for each in set(experts.strategies)}
     named_files = {path.resolve() for path in settings.plugins if path.is_file()}
     unused = [each.name for each in plugins if each.name not in present and Path(each.file) in named_files]
-    warnings = [f"Loaded but not in the pool: {some(unused, 8)}. Add each with -s."] if unused else []
-    return Pool(experts, frozenset(optional), plugins, signals, code, [*code.values(), *settings.signals], warnings)
+    if not unused:
+        return []
+    return [f"Loaded but not in the pool: {some(unused, 8)}. Add each with -s."]
 
 
 def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:
@@ -65,18 +95,26 @@ def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:
         if each.name in GROUPS:
             raise StrategyError(f"The name {each.name} in {each.file} is reserved. Rename the strategy.")
         if first.file != each.file or _code(first) != _code(each):
-            places = ["the built-in strategies" if one in BUILT_IN else one.file for one in (first, each)]
-            raise StrategyError(f"The name {each.name} is used twice, in {places[0]} and in {places[1]}. Rename one.")
+            raise StrategyError(
+                f"The name {each.name} is used twice, in {_home(first)} and in {_home(each)}. Rename one."
+            )
     return known
 
 
+def _home(each: Strategy) -> str:
+    return "the built-in strategies" if each in BUILT_IN else each.file
+
+
 def _code(each: Strategy) -> object:
-    """Closures made by one factory share their code, but are different strategies."""
-    function: Any = each.function
-    return function if getattr(function, "__closure__", True) else function.__code__
+    """What tells two strategies apart. Closures made by one factory share their code, but are different."""
+    function = each.function
+    if isinstance(function, FunctionType) and not function.__closure__:
+        return function.__code__
+    return function
 
 
 def _named(text: str, known: dict[str, Strategy]) -> Experts:
+    """The experts that one spec stands for."""
     if text == "ensembles":
         return Experts.joined(each.experts() for each in ENSEMBLES)
     if text in known:  # a column of signals may have any name

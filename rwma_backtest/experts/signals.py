@@ -15,6 +15,7 @@ from rwma_backtest.settings import Settings
 
 
 def signal_strategies(path: Path, settings: Settings) -> list[Strategy]:
+    """A strategy for each column of a file of signals."""
     with naming(str(path)):
         data = read_bytes(path)
     signals = read_signals(path, data, settings)
@@ -22,12 +23,15 @@ def signal_strategies(path: Path, settings: Settings) -> list[Strategy]:
 
 
 def _column_strategy(path: Path, signals: Signals, name: str) -> Strategy:
-    by_symbol = {symbol and symbol.casefold(): rows for symbol, rows in signals.rows.items()}
+    """The strategy that votes as one column says."""
+    shared_rows = signals.rows.get(None)  # of a file without a column of symbols
+    by_symbol = {symbol.casefold(): rows for symbol, rows in signals.rows.items() if symbol is not None}
 
     def vote(bars: Bars) -> np.ndarray:
-        days, symbol = bars.prices.dates, bars.prices.origin.symbol
+        days = bars.prices.dates
+        symbol = bars.prices.origin.symbol
         votes = np.zeros(len(days))
-        rows = by_symbol.get(symbol.casefold(), by_symbol.get(None))
+        rows = by_symbol.get(symbol.casefold(), shared_rows)
         if rows is None:
             bars.note(f"{path.name} has signals for {some(signals.rows)} and none for {symbol}, so they abstain.")
             return votes
@@ -36,7 +40,8 @@ def _column_strategy(path: Path, signals: Signals, name: str) -> Strategy:
         matched = within & np.isin(dates, days)
         if not matched.any():
             raise DataError(f"none of the dates in {path.name} is a trading day of the prices.")
-        if len(stray := dates[within & ~matched]):
+        stray = dates[within & ~matched]
+        if len(stray):
             bars.note(f"{path.name}: ignored {counted(len(stray), 'row')} on days without a bar ({some(stray)}).")
         if dates[-1] < days[-1]:
             bars.note(f"{path.name} ends on {dates[-1]}, so its signals abstain from then on.")

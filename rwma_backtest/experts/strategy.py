@@ -12,7 +12,10 @@ from rwma_backtest.limits import MAX_EXPERTS
 from rwma_backtest.settings import several
 from rwma_backtest.specs import spell
 
-Grid = Mapping[str, Any]
+Grid = Mapping[str, object]  # a value, or a list of values, per parameter
+Arguments = tuple[object, ...]  # a value for each parameter after the bars
+Rule = Callable[..., object]  # takes the bars and then its parameters; what it returns is checked when it runs
+
 REQUIRED = inspect.Parameter.empty
 _KINDS = {"int": "a whole number", "float": "a number", "bool": "true or false", "str": "a word"}
 
@@ -22,21 +25,23 @@ class Strategy:
     """A function from bars to votes, with its name and default grid. Calling it calls the function."""
 
     name: str
-    function: Callable[..., Any]
-    defaults: dict[str, Any]  # of each parameter after the bars
+    function: Rule
+    defaults: dict[str, object]  # of each parameter after the bars
     kinds: dict[str, str]  # the parameters' types, where they are simple
     grids: tuple[Grid, ...]
-    call: Callable[..., Any]  # takes the bars and every parameter by position
+    call: Rule  # takes the bars and every parameter by position
     file: str
     doc: str
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, *arguments: object, **keywords: object) -> Any:
+        """What the function returns, so that one strategy can build on another."""
         return self.function(*arguments, **keywords)
 
     @property
     def built_in(self) -> bool:
         # Not `__module__`, which a user's wrapper may copy from a built-in, and so escape the check.
-        return str(getattr(self.function, "__globals__", {}).get("__name__")).startswith("rwma_backtest.")
+        module = getattr(self.function, "__globals__", {}).get("__name__")
+        return str(module).startswith("rwma_backtest.")
 
     def experts(self, values: Grid | None = None) -> "Experts":
         """One expert per combination of `values`, or of the default grid."""
@@ -48,23 +53,32 @@ class Strategy:
         return self._combinations({**inherited, **values})
 
     def _combinations(self, grid: Grid) -> "Experts":
+        """An expert for each way to pick one value per parameter."""
         for key in grid:
             if key not in self.defaults:
                 raise RwmaError(unknown(f"{self.name} parameter", key, self.defaults))
-        listed = [several(grid[key]) if key in grid else (default,) for key, default in self.defaults.items()]
-        if not 0 < math.prod(map(len, listed)) <= MAX_EXPERTS:
+        choices: dict[str, Arguments] = {key: (default,) for key, default in self.defaults.items()}
+        choices |= {key: several(values) for key, values in grid.items()}
+        if not 0 < math.prod(map(len, choices.values())) <= MAX_EXPERTS:
             raise RwmaError(f"The grid of {self.name} must stand for 1 to {MAX_EXPERTS:,} experts (the limit).")
-        axes = [[self._checked(key, value) for value in axis] for key, axis in zip(self.defaults, listed, strict=True)]
-        spelled = [[f"{key}={spell(value)}" for value in axis] for key, axis in zip(self.defaults, axes, strict=True)]
-        names = list(map(":".join, itertools.product([self.name], *spelled)))
+        axes, labels = [], []
+        for key, values in choices.items():
+            axis = [self._checked(key, value) for value in values]
+            axes.append(axis)
+            labels.append([f"{key}={spell(value)}" for value in axis])
+        names = list(map(":".join, itertools.product([self.name], *labels)))
         return Experts(names, [self] * len(names), list(itertools.product(*axes)))
 
-    def _checked(self, key: str, value: Any) -> Any:
+    def _checked(self, key: str, value: object) -> object:
+        """A parameter's value, as the type that the function declares."""
         if value is REQUIRED:
             raise RwmaError(f"{self.name} needs a value for {key}, like {self.name}:{key}=10.")
-        value = value.item() if hasattr(value, "item") and not getattr(value, "ndim", 0) else value
+        if hasattr(value, "item") and not getattr(value, "ndim", 0):  # one of NumPy's numbers
+            value = value.item()
         kind = self.kinds.get(key)
-        if kind is None or type(value).__name__ == kind or (value is None and self.defaults[key] is None):
+        if kind is None or type(value).__name__ == kind:
+            return value
+        if value is None and self.defaults[key] is None:
             return value
         if kind == "str":
             return spell(value)
@@ -74,9 +88,11 @@ class Strategy:
 
 
 class Expert(NamedTuple):
+    """A strategy with one value for each of its parameters."""
+
     name: str  # its spec with single values
     strategy: Strategy
-    arguments: tuple[Any, ...]
+    arguments: Arguments
 
 
 @dataclass(frozen=True)
@@ -85,16 +101,21 @@ class Experts:
 
     names: list[str]
     strategies: list[Strategy]
-    arguments: list[tuple[Any, ...]]
+    arguments: list[Arguments]
 
     @classmethod
     def of(cls, *experts: Expert) -> "Experts":
-        return cls(*map(list, zip(*experts, strict=True)))
+        return cls(
+            names=[expert.name for expert in experts],
+            strategies=[expert.strategy for expert in experts],
+            arguments=[expert.arguments for expert in experts],
+        )
 
     @classmethod
     def joined(cls, parts: Iterable["Experts"]) -> "Experts":
         """All of them, each name once. Parts are counted as they come, so that too many are never made."""
-        whole, seen = cls([], [], []), set[str]()
+        whole = cls([], [], [])
+        seen: set[str] = set()
         for part in parts:
             whole.names.extend(part.names)
             whole.strategies.extend(part.strategies)
@@ -103,12 +124,17 @@ class Experts:
             if len(seen) > MAX_EXPERTS:
                 raise RwmaError(f"The pool passes the limit of {MAX_EXPERTS:,} experts. Narrow the grids.")
             if len(seen) < len(whole):
-                whole = whole.take(dict(zip(whole.names, range(len(whole)), strict=True)).values())
+                place_by_name = {name: at for at, name in enumerate(whole.names)}
+                whole = whole.take(place_by_name.values())
         return whole
 
     def take(self, places: Collection[int]) -> "Experts":
-        fields: list[list[Any]] = [self.names, self.strategies, self.arguments]
-        return Experts(*([values[at] for at in places] for values in fields))
+        """The experts at these places, in that order."""
+        return Experts(
+            names=[self.names[at] for at in places],
+            strategies=[self.strategies[at] for at in places],
+            arguments=[self.arguments[at] for at in places],
+        )
 
     def __len__(self) -> int:
         return len(self.names)
@@ -121,46 +147,85 @@ class Experts:
 
 
 @overload
-def strategy(
-    function: Callable[..., Any], *, grid: Grid | Sequence[Grid] = ..., name: str | None = ...
-) -> Strategy: ...
+def strategy(function: Rule, *, grid: Grid | Sequence[Grid] = ..., name: str | None = ...) -> Strategy: ...
 @overload
-def strategy(
-    *, grid: Grid | Sequence[Grid] = ..., name: str | None = ...
-) -> Callable[[Callable[..., Any]], Strategy]: ...
+def strategy(*, grid: Grid | Sequence[Grid] = ..., name: str | None = ...) -> Callable[[Rule], Strategy]: ...
 
 
 def strategy(
-    function: Callable[..., Any] | None = None, *, grid: Grid | Sequence[Grid] = (), name: str | None = None
-) -> Any:
-    """Make `function(bars, ...)` a strategy. It returns one number per bar, known at that bar's close.
+    function: Rule | None = None, *, grid: Grid | Sequence[Grid] = (), name: str | None = None
+) -> Strategy | Callable[[Rule], Strategy]:
+    """Make a function of the bars a strategy. Write it as `@strategy` or as `@strategy(grid=...)`.
 
-    The sign is the vote on the next day, 0 abstains and NaN is not ready. `grid` gives the variants that
-    the bare name stands for: a list of values per parameter, or several such grids.
+    Parameters
+    ----------
+    function : callable
+        Takes the `Bars`, and then its own parameters. It returns a Series or an array with one number per bar,
+        known at that bar's close. The sign is the vote on the next day, 0 abstains, and NaN is not ready.
+    grid : dict or list of dicts, optional
+        The variants that the bare name stands for: a list of values per parameter, or several such grids.
+        Each combination is one expert. Without a grid there is one, with the function's defaults.
+    name : str, optional
+        The name in specs and results. By default it is the function's.
+
+    Returns
+    -------
+    Strategy
+        To pass as `strategies=`, or to leave in a plugin file. Calling it calls the function.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import rwma_backtest as rb
+    >>> @rb.strategy(grid={"days": [1, 2]})
+    ... def fade(bars, days: int = 1):
+    ...     return -bars.close.diff(days)
+    >>> prices = pd.Series([10.0, 12.0, 11.0, 13.0], pd.bdate_range("2024-03-04", periods=4))
+    >>> rb.backtest(prices, strategies=fade).votes.to_dict("list")
+    {'fade:days=1': [1, -1], 'fade:days=2': [-1, -1]}
     """
     if function is None:
         return lambda function: strategy(function, grid=grid, name=name)
     if not callable(function):
         raise StrategyError(f"A strategy is a spec or a function of the bars, not {function!r}.")
-    name = name or getattr(function, "__name__", type(function).__name__)
-    signature = list(inspect.signature(function).parameters.values())
-    if not signature:
-        raise StrategyError(f"The strategy {name} must take the bars: def {name}(bars).")
-    parameters = [each for each in signature[1:] if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
-    defaults = {each.name: each.default for each in parameters}
-    kinds = {each.name: getattr(each.annotation, "__name__", str(each.annotation)) for each in parameters}
-
-    def by_keyword(bars: Any, *values: Any) -> Any:
-        return function(bars, **dict(zip(defaults, values, strict=True)))
-
+    name = str(name or getattr(function, "__name__", type(function).__name__))
+    parameters = _parameters_of(function, name)
     code = getattr(inspect.unwrap(function), "__code__", None)
+    if isinstance(grid, Mapping):
+        grid = [grid]
     return Strategy(
-        name=str(name),
+        name=name,
         function=function,
-        defaults=defaults,
-        kinds={key: kind for key, kind in kinds.items() if kind in _KINDS},
-        grids=(grid,) if isinstance(grid, Mapping) else tuple(grid) or ({},),
-        call=by_keyword if any(each.kind == each.KEYWORD_ONLY for each in parameters) else function,
+        defaults={each.name: each.default for each in parameters},
+        kinds=_kinds_of(parameters),
+        grids=tuple(grid) or ({},),
+        call=_by_position(function, parameters),
         file=code.co_filename if code else "",
         doc=(inspect.getdoc(function) or "").partition("\n")[0],
     )
+
+
+def _parameters_of(function: Rule, name: str) -> list[inspect.Parameter]:
+    """The named parameters that follow the bars."""
+    signature = list(inspect.signature(function).parameters.values())
+    if not signature:
+        raise StrategyError(f"The strategy {name} must take the bars: def {name}(bars).")
+    return [each for each in signature[1:] if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+
+
+def _kinds_of(parameters: list[inspect.Parameter]) -> dict[str, str]:
+    """The declared types that a spec can spell. An annotation may be a type, or its name as text."""
+    declared = {each.name: getattr(each.annotation, "__name__", str(each.annotation)) for each in parameters}
+    return {key: kind for key, kind in declared.items() if kind in _KINDS}
+
+
+def _by_position(function: Rule, parameters: list[inspect.Parameter]) -> Rule:
+    """The function in a form that takes every parameter by position, which is quicker than by keyword."""
+    if not any(each.kind == each.KEYWORD_ONLY for each in parameters):
+        return function
+    keys = [each.name for each in parameters]
+
+    def call(bars: object, *values: object) -> object:
+        return function(bars, **dict(zip(keys, values, strict=True)))
+
+    return call

@@ -2,31 +2,30 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rwma_backtest import progress
 from rwma_backtest.errors import RwmaError, counted
-from rwma_backtest.experts.bars import Bars
+from rwma_backtest.experts.bars import Bars, FittedModels
 from rwma_backtest.jit import in_threads
 from rwma_backtest.settings import number, whole
 from rwma_backtest.trading.fills import outcomes_of
 
-LEAST_ROWS = 30
+if TYPE_CHECKING:  # scikit-learn is slow to import, so that waits until a model is trained
+    from sklearn.base import BaseEstimator
+
+LEAST_ROWS = 30  # to train on
 FITS_AT_ONCE = 4
+FREQUENT_REFITS = 20  # bars apart, or fewer
 
 # From a fitted model, scaled features and those rows' outcomes, to one number per row. A row may use
 # the outcomes of earlier rows only.
-Forecast = Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
-
-
-def require_sklearn() -> None:
-    try:
-        import sklearn  # noqa: F401
-    except ImportError as error:
-        raise RwmaError('it needs scikit-learn, from the extra ml: pip install ".[ml]" in the checkout.') from error
+Forecast = Callable[["BaseEstimator", np.ndarray, np.ndarray], np.ndarray]
 
 
 def standard_features(bars: Bars) -> np.ndarray:
@@ -40,15 +39,15 @@ def standard_features(bars: Bars) -> np.ndarray:
     return np.column_stack([*lags, *trends, *distances, ta.rsi(14), daily.rolling(10).std() / volatility])
 
 
-def plain_forecast(model: Any, features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+def plain_forecast(model: "BaseEstimator", features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     """A classifier predicts +1 or -1, and a regressor the return."""
     return np.ravel(model.predict(features))
 
 
 def walk_forward(
     bars: Bars,
-    model: Any,
-    features: Any = None,
+    model: "BaseEstimator",
+    features: ArrayLike | None = None,
     *,
     first: int = 504,
     refit: int = 252,
@@ -59,73 +58,173 @@ def walk_forward(
 ) -> np.ndarray:
     """Votes from a scikit-learn classifier or regressor that never sees an outcome before it is known.
 
-    `features` has a row per bar, known at that bar's close. Copies of `model` are fitted on bar `first`
-    and every `refit` bars after it, on the last `window` rows (0: all so far). The newest `keep` of them
-    are averaged, each weighing `decay` times the next newer.
-    """
-    require_sklearn()
-    import joblib
-    from sklearn.base import clone, is_classifier
+    Parameters
+    ----------
+    bars : Bars
+        As the strategy got them.
+    model : scikit-learn estimator
+        A classifier learns the direction of the next day's move, and a regressor its return. Only copies are
+        fitted, and one without a `random_state` is given 0.
+    features : DataFrame or array, optional
+        A row per bar, known at that bar's close. Each fit scales them by its own training rows. By default they
+        are recent returns, trends, RSI and volatility.
+    first : int, default 504
+        The bar of the first fit.
+    refit : int, default 252
+        Bars from one fit to the next.
+    window : int, default 1260
+        How many of the latest bars each fit learns from. With 0, all so far.
+    keep : int, default 1
+        How many of the newest fits are averaged.
+    decay : float, default 1
+        What each of them weighs, as a share of the next newer one.
+    forecast : callable, optional
+        Takes a fitted model, the scaled features of the bars that it serves and their outcomes, and gives a
+        number for each. A row may use the outcomes of earlier rows only. By default it is the model's `predict`.
 
-    first, refit, keep = whole("first", first, LEAST_ROWS), whole("refit", refit, 1), whole("keep", keep, 1)
-    if whole("window", window):
+    Returns
+    -------
+    numpy.ndarray
+        A number per bar for the strategy to return: NaN before `first`, and 0 where there is no forecast.
+
+    Examples
+    --------
+    Prices that rise and fall in turn are soon learnt:
+
+    >>> import pandas as pd
+    >>> import rwma_backtest as rb
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> @rb.strategy
+    ... def learnt(bars):
+    ...     return rb.walk_forward(bars, LogisticRegression(), bars.close.diff(), first=40)
+    >>> prices = pd.Series([100.0, 101.0] * 22, pd.bdate_range("2024-01-01", periods=44))
+    >>> rb.backtest(prices, strategies=learnt).votes["learnt"].tail(4).tolist()
+    [1, -1, 1, -1]
+    """
+    first = whole("first", first, LEAST_ROWS)
+    refit = whole("refit", refit, 1)
+    keep = whole("keep", keep, 1)
+    if whole("window", window) != 0:
         whole("window", window, LEAST_ROWS)
     decay = number("decay", decay, lambda x: 0 < x <= 1, "above 0 and at most 1")
-    table = _feature_table(bars, features)
-    usable = np.isfinite(table).all(axis=1)
-    close = bars.ta.close
-    outcomes = outcomes_of(close)
-    returns = np.diff(close, append=np.nan) / np.where(close > 0, close, np.nan)
-    targets = outcomes if is_classifier(model) else returns
-    learnable = usable & np.isfinite(returns) & (outcomes != 0)
-    model = clone(model)
-    unseeded = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
-    model.set_params(**dict.fromkeys(unseeded, 0))
-    identity = joblib.hash(model) if bars.fitted is not None else ""
+    trainer = _Trainer.of(bars, model, _feature_table(bars, features), forecast)
 
-    def fit_and_forecast(day: int) -> tuple[np.ndarray, np.ndarray] | None:
-        # Row t learns from close t + 1, so at the close of `day` the last known row is day - 1.
+    def fit_on(day: int) -> _Forecasts | None:
         oldest = max(day - window, 0) if window else 0
-        train = oldest + np.flatnonzero(learnable[oldest:day])
-        if len(train) < LEAST_ROWS or np.ptp(outcomes[train]) == 0:
-            return None
-        known = table[train]
-        centre, spread = known.mean(axis=0), known.std(axis=0)
-        spread[spread < 1e-12] = 1
-        fitted = _fit(model, (known - centre) / spread, targets[train], identity, bars.fitted)
-        rows = day + np.flatnonzero(usable[day : day + refit * keep])
-        if not len(rows):
-            return rows, np.empty(0)
-        return rows, forecast(fitted, (table[rows] - centre) / spread, outcomes[rows])
+        return trainer.fit_and_forecast(oldest, day, until=day + refit * keep)
 
-    total, weight = np.zeros(len(bars)), np.zeros(len(bars))
-    days = range(first, len(bars), refit)
-    # Daily fits are tiny and spend their time in Python, where threads only get in each other's way.
-    together = FITS_AT_ONCE if refit > 20 else 1
-    batches = [days[at : at + together] for at in range(0, len(days), together)]
+    fit_days = range(first, len(bars), refit)
+    # Frequent fits are tiny and spend their time in Python, where threads only get in each other's way.
+    together = FITS_AT_ONCE if refit > FREQUENT_REFITS else 1
+    batches = [fit_days[at : at + together] for at in range(0, len(fit_days), together)]
+    weighted_sum = np.zeros(len(bars))
+    total_weight = np.zeros(len(bars))
     skipped = 0
     for batch in progress.track(batches, f"Fitting {type(model).__name__}", len(batches)):
-        for day, made in zip(batch, in_threads(fit_and_forecast, batch), strict=True):
-            if made is None:
+        for day, forecasts in zip(batch, in_threads(fit_on, batch), strict=True):
+            if forecasts is None:
                 skipped += 1
                 continue
-            rows, values = made
-            aged = decay ** ((rows - day) // refit)
-            total[rows] += aged * values
-            weight[rows] += aged
-    if not days:
+            newer_fits = (forecasts.rows - day) // refit
+            weights = decay**newer_fits
+            weighted_sum[forecasts.rows] += weights * forecasts.values
+            total_weight[forecasts.rows] += weights
+    if not fit_days:
         bars.note(f"A trained expert abstains: it needs more than {first:,} bars of history to train on.")
     if skipped:
         bars.note(
             f"A trained expert abstains after {counted(skipped, 'refit')} whose training window held "
             "only one outcome, or too few rows."
         )
-    votes = np.divide(total, weight, out=np.zeros(len(bars)), where=weight > 0)
+    votes = np.divide(weighted_sum, total_weight, out=np.zeros(len(bars)), where=total_weight > 0)
     votes[:first] = np.nan
     return votes
 
 
-def _feature_table(bars: Bars, features: Any) -> np.ndarray:
+class _Forecasts(NamedTuple):
+    """What one fit says of the bars that it serves."""
+
+    rows: np.ndarray
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
+class _Trainer:
+    """A model, and all the rows that it may learn from or forecast. Each array has a row per bar."""
+
+    model: "BaseEstimator"
+    forecast: Forecast
+    features: np.ndarray
+    outcomes: np.ndarray  # the direction of the next move
+    targets: np.ndarray  # what the model learns: that direction, or the return
+    complete: np.ndarray  # every feature is known
+    learnable: np.ndarray  # and the price then moved
+    fitted: FittedModels | None  # only in a look-ahead check
+    model_hash: str
+
+    @classmethod
+    def of(cls, bars: Bars, model: "BaseEstimator", features: np.ndarray, forecast: Forecast) -> "_Trainer":
+        import joblib
+        from sklearn.base import is_classifier
+
+        close = bars.ta.close
+        outcomes = outcomes_of(close)
+        returns = np.diff(close, append=np.nan) / np.where(close > 0, close, np.nan)
+        complete = np.asarray(np.isfinite(features).all(axis=1))
+        model = _seeded(model)
+        return cls(
+            model=model,
+            forecast=forecast,
+            features=features,
+            outcomes=outcomes,
+            targets=outcomes if is_classifier(model) else returns,
+            complete=complete,
+            learnable=complete & np.isfinite(returns) & (outcomes != 0),
+            fitted=bars.fitted,
+            model_hash="" if bars.fitted is None else joblib.hash(model),
+        )
+
+    def fit_and_forecast(self, oldest: int, day: int, until: int) -> _Forecasts | None:
+        """Fit at the close of `day`, and forecast from it to the bar before `until`. None if there is too little."""
+        # Row t learns from close t + 1, so at the close of `day` the last known row is day - 1.
+        training = oldest + np.flatnonzero(self.learnable[oldest:day])
+        if len(training) < LEAST_ROWS or np.ptp(self.outcomes[training]) == 0:
+            return None
+        known = self.features[training]
+        centre = known.mean(axis=0)
+        spread = known.std(axis=0)
+        spread[spread < 1e-12] = 1  # a constant feature
+        model = self._fit((known - centre) / spread, self.targets[training])
+        rows = day + np.flatnonzero(self.complete[day:until])
+        if not len(rows):
+            return _Forecasts(rows, np.empty(0))
+        scaled = (self.features[rows] - centre) / spread
+        return _Forecasts(rows, self.forecast(model, scaled, self.outcomes[rows]))
+
+    def _fit(self, features: np.ndarray, targets: np.ndarray) -> "BaseEstimator":
+        """Fit a copy. The look-ahead check reuses one only for the very same rows, so that hides no leak."""
+        from sklearn.base import clone
+
+        if self.fitted is None:
+            return clone(self.model).fit(features, targets)
+        key = self.model_hash, hashlib.sha256(features.tobytes() + targets.tobytes()).digest()
+        if key not in self.fitted:
+            self.fitted[key] = clone(self.model).fit(features, targets)
+        return self.fitted[key]
+
+
+def _seeded(model: "BaseEstimator") -> "BaseEstimator":
+    """A copy that gives the same fit each time, in its inner models too."""
+    from sklearn.base import clone
+
+    model = clone(model)
+    unseeded = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
+    model.set_params(**dict.fromkeys(unseeded, 0))
+    return model
+
+
+def _feature_table(bars: Bars, features: ArrayLike | None) -> np.ndarray:
+    """Bars x features."""
     if features is None:
         return standard_features(bars)
     if isinstance(features, pd.DataFrame | pd.Series) and not bars.has_dates(features.index):
@@ -134,15 +233,3 @@ def _feature_table(bars: Bars, features: Any) -> np.ndarray:
     if table.ndim not in (1, 2) or len(table) != len(bars):
         raise RwmaError(f"features must have a row for each of the {len(bars):,} bars, not the shape {table.shape}.")
     return table.reshape(len(bars), -1)
-
-
-def _fit(model: Any, features: np.ndarray, targets: np.ndarray, identity: str, fitted: dict[Any, Any] | None) -> Any:
-    """Fit a copy. The look-ahead check reuses one only for the very same rows, so that hides no leak."""
-    from sklearn.base import clone
-
-    if fitted is None:
-        return clone(model).fit(features, targets)
-    key = identity, hashlib.sha256(features.tobytes() + targets.tobytes()).digest()
-    if key not in fitted:
-        fitted[key] = clone(model).fit(features, targets)
-    return fitted[key]

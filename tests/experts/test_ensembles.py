@@ -1,5 +1,3 @@
-import sys
-
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -78,9 +76,3 @@ def test_the_daily_signal_equals_the_backtest():
         prices[:days].to_csv("prices.csv")
         (signal,) = cli_json("signal", "prices.csv", *pool)["signals"]
         assert (signal["action"], signal["p_up"]) == tuple(daily.loc[signal["as_of"], ["action", "p_up"]])
-
-
-def test_without_scikit_learn_it_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "sklearn", None)
-    with pytest.raises(rb.StrategyError, match=r"\[ml\]"):
-        rb.backtest(walk(), strategies="bagging")

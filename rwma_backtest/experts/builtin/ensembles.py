@@ -12,7 +12,7 @@ import numpy as np
 
 from rwma_backtest.experts.bars import Bars
 from rwma_backtest.experts.strategy import strategy
-from rwma_backtest.experts.walk_forward import require_sklearn, walk_forward
+from rwma_backtest.experts.walk_forward import walk_forward
 from rwma_backtest.learners.online import combine
 
 if TYPE_CHECKING:
@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 
 
 def _models() -> ModuleType:
-    """The module of models, or an error that says how to install scikit-learn."""
-    require_sklearn()
+    """The module of models. It imports scikit-learn, which is slow."""
     from rwma_backtest.experts.builtin import models
 
     return models
