@@ -4,7 +4,7 @@ import numpy as np
 import talib
 
 from rwma_backtest.experts.bars import Bars
-from rwma_backtest.experts.builtin.shapes import fade, only
+from rwma_backtest.experts.builtin.shapes import fade, has_range, only
 from rwma_backtest.experts.strategy import strategy
 
 
@@ -24,7 +24,9 @@ def mfi(bars: Bars, days: int = 14, low: float = 20, high: float = 80) -> np.nda
 
     The index is the percentage of the value traded in `days` bars that was traded on rising days.
     """
-    return only(fade(bars.ta.mfi(days), low, high), _traded(bars, days))
+    # Without a rising or a falling day TA-Lib gives 0, which reads as an extreme.
+    moved = has_range(bars, days + 1)
+    return only(fade(bars.ta.mfi(days), low, high), _traded(bars, days) & moved)
 
 
 @strategy
