@@ -74,5 +74,5 @@ def test_the_daily_signal_equals_the_backtest():
     daily = rb.backtest(prices, strategies=pool[1:4:2], start=pool[-1]).daily
     for days in range(755, 760):  # the second refit is on bar 756
         prices[:days].to_csv("prices.csv")
-        (signal,) = cli_json("signal", "prices.csv", *pool)["signals"]
+        (signal,) = cli_json("signal", "prices.csv", *pool, status=3)["signals"]  # 3: the prices are old
         assert (signal["action"], signal["p_up"]) == tuple(daily.loc[signal["as_of"], ["action", "p_up"]])
