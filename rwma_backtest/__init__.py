@@ -12,6 +12,7 @@ from rwma_backtest.version import __version__
 if TYPE_CHECKING:
     from rwma_backtest.api import backtest, check_strategy, compare_learners, load_prices
     from rwma_backtest.experts.bars import Bars
+    from rwma_backtest.experts.hold import hold
     from rwma_backtest.experts.strategy import strategy
     from rwma_backtest.experts.walk_forward import walk_forward
     from rwma_backtest.learners.bounds import guarantees
@@ -36,6 +37,7 @@ __all__ = [
     "combine",
     "compare_learners",
     "guarantees",
+    "hold",
     "learn",
     "load_prices",
     "strategy",
@@ -45,6 +47,7 @@ __all__ = [
 _HOMES = {
     "api": ("backtest", "check_strategy", "compare_learners", "load_prices"),
     "experts.bars": ("Bars",),
+    "experts.hold": ("hold",),
     "experts.strategy": ("strategy",),
     "experts.walk_forward": ("walk_forward",),
     "learners.bounds": ("guarantees",),

@@ -1,4 +1,4 @@
-"""A strategy that keeps state from day to day."""
+"""A position that is kept until a limit is reached."""
 
 import numpy as np
 
@@ -6,15 +6,6 @@ import rwma_backtest as rb
 
 
 @rb.strategy
-def trailing_stop(bars: rb.Bars, distance: float = 0.08) -> np.ndarray:
-    """Stay with a move until the close retreats `distance` from its extreme, then reverse."""
-    closes = bars.ta.close.tolist()
-    votes = np.empty(len(closes))
-    # The state lives in local variables, so every call starts afresh, as the look-ahead check needs.
-    side, extreme = 1, closes[0]
-    for day, close in enumerate(closes):
-        extreme = max(extreme, close) if side > 0 else min(extreme, close)
-        if side * (extreme - close) > distance * extreme:
-            side, extreme = -side, close
-        votes[day] = side
-    return votes
+def trailing_stop(bars: rb.Bars, days: int = 60, distance: float = 0.08) -> np.ndarray:
+    """Buy the highest close of `days` bars, and hold until the close is `distance` below its best."""
+    return rb.hold(bars, bars.ta.close >= bars.ta.max(days), trail=distance)

@@ -59,3 +59,14 @@ def test_any_spec_ends_in_a_result_or_our_error(spec):
     with contextlib.suppress(rb.RwmaError):
         if len(names(spec)) < 100:
             assert len(rb.backtest(walk(40), strategies=spec).daily) >= 2
+
+
+def test_each_parameter_is_listed_for_every_expert():
+    specs = ["momentum:days=1,2", "always_up", "sma_cross:fast=3:slow=8,9", "keltner:width=1.5", "momentum:days=7"]
+    assert make_pool(make_settings(strategies=specs)).experts.parameters() == {
+        "days": [1, 2, None, None, None, 20, 7],
+        "fast": [None, None, None, 3, 3, None, None],
+        "slow": [None, None, None, 8, 9, None, None],
+        "atr_days": [None, None, None, None, None, 10, None],
+        "width": [None, None, None, None, None, 1.5, None],
+    }

@@ -1,20 +1,27 @@
 """What a strategy sees: prices that it cannot change for others, and cached indicators."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from rwma_backtest.errors import unknown
-from rwma_backtest.experts.indicators import Indicators
-from rwma_backtest.market.prices import Prices, date_index
+from rwma_backtest.errors import RwmaError, some, unknown
+from rwma_backtest.experts import periods
+from rwma_backtest.experts.indicators import NO_ROW, Indicators, Source
+from rwma_backtest.market.prices import Origin, Prices, date_index
+from rwma_backtest.settings import whole
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
 
 COLUMNS = ("open", "high", "low", "close", "volume")
+STALE_DAYS = 11  # longer than any exchange's holidays
 
+Others = Mapping[str, Prices]  # more symbols for strategies to read, by the names that `--with` gave them
+NO_OTHERS: Others = MappingProxyType({})
 FittedModels = dict[tuple[str, bytes], "BaseEstimator"]  # by a hash of the model and one of its training rows
 
 
@@ -30,6 +37,11 @@ class Bars:
     ta
         The same columns as read-only arrays (`ta.close`), and any TA-Lib indicator of them (`ta.sma(20)`,
         `ta.sma(20, of="volume")`). Each is computed once per run, and is NaN while it warms up.
+    symbol : str
+        The name of the symbol.
+    month_ends, week_ends : pandas.Series
+        True on the period's last weekday (its last day, for a market that never shuts) or, where that had no bar,
+        on the first bar after. They need no later bar.
 
     Examples
     --------
@@ -43,11 +55,15 @@ class Bars:
     [1, -1, 1]
     """
 
-    def __init__(self, prices: Prices, *, fitted: FittedModels | None = None) -> None:
+    def __init__(self, prices: Prices, others: Others = NO_OTHERS, *, fitted: FittedModels | None = None) -> None:
         self.prices = prices
-        self.ta = Indicators(prices.columns)
+        self.ta = Indicators(Source(prices.columns))
         self.notes: list[str] = []
+        self.used_others: dict[str, int] = {}  # the least lag at which each was read
         self.fitted = fitted  # shared among the cuts of one look-ahead check
+        # Cut here, so that wherever our bars end, nothing later is within a strategy's reach.
+        self._others = {name: other[other.dates <= prices.dates[-1]] for name, other in others.items()}
+        self._aligned: dict[tuple[str, int], Bars] = {}
 
     def __len__(self) -> int:
         return len(self.prices)
@@ -86,6 +102,62 @@ class Bars:
     def volume(self) -> pd.Series:
         return self["volume"]
 
+    @property
+    def symbol(self) -> str:
+        return self.prices.origin.symbol
+
+    @property
+    def month_ends(self) -> pd.Series:
+        return pd.Series(self._month_ends, index=self.index, name="month_ends", copy=True)
+
+    @cached_property
+    def _month_ends(self) -> np.ndarray:
+        return periods.month_ends(self.prices.dates)
+
+    @property
+    def week_ends(self) -> pd.Series:
+        return pd.Series(self._week_ends, index=self.index, name="week_ends", copy=True)
+
+    @cached_property
+    def _week_ends(self) -> np.ndarray:
+        return periods.week_ends(self.prices.dates)
+
+    def other(self, name: str, lag: int = 0) -> "Bars":
+        """Another source on our dates. Each date holds its latest bar dated no later, and NaN before its first.
+
+        Parameters
+        ----------
+        name : str
+            The name that `--with NAME=SOURCE` or `others=` gave it.
+        lag : int, default 0
+            See it as it was so many of our bars ago. Use 1 for a market that closes later in the day than ours.
+
+        Returns
+        -------
+        Bars
+            Its `ta` is computed on the source's own bars, so a warm-up before our first day counts.
+        """
+        if name not in self._others:
+            given = f" This run has {some(self._others, 8)}." if self._others else ""
+            raise RwmaError(f"there is no source named {name!r}. Add it with --with {name}=SOURCE, or others=.{given}")
+        lag = whole("lag", lag)
+        self.used_others[name] = min(lag, self.used_others.get(name, lag))
+        if (name, lag) not in self._aligned:
+            self._note_if_stale(name)
+            self._aligned[name, lag] = _OtherBars(self, name, lag)
+        return self._aligned[name, lag]
+
+    def _note_if_stale(self, name: str) -> None:
+        """Warn of a source that begins after our bars, or that ends long before them."""
+        dates = self._others[name].dates
+        today = self.prices.dates[-1]
+        if not len(dates):
+            self.note(f"{name} has no bar up to {today}, so all its values are NaN.")
+            return
+        longest_gap = np.diff(dates).astype(int).max(initial=STALE_DAYS)  # a monthly series is not late every month
+        if (today - dates[-1]).astype(int) > longest_gap:
+            self.note(f"{name} has no bar after {dates[-1]}, so that one stands for every later day.")
+
     def has_dates(self, index: pd.Index) -> bool:
         """Whether `index` is the bars' dates, in whatever unit of time."""
         return isinstance(index, pd.DatetimeIndex) and np.array_equal(index.to_numpy(), self._index.to_numpy())
@@ -93,3 +165,27 @@ class Bars:
     def note(self, text: str) -> None:
         """Add a warning to the run's output."""
         self.notes.append(text)
+
+
+class _OtherBars(Bars):
+    """Another source, as seen from each of our bars."""
+
+    def __init__(self, ours: Bars, name: str, lag: int) -> None:
+        theirs = ours._others[name]
+        dates = ours.prices.dates
+        latest = np.searchsorted(theirs.dates, dates, side="right") - 1
+        rows = np.full(len(dates), NO_ROW)
+        rows[lag:] = latest[: max(len(dates) - lag, 0)]
+        columns = theirs.columns
+        if not len(theirs):  # TA-Lib needs a bar to work on, and no row points at this one
+            columns = {column: np.ones(1) for column in columns}
+        ta = Indicators(Source(columns, rows, name))
+        on_our_dates = {column: getattr(ta, column) for column in columns}
+        super().__init__(Prices(dates, on_our_dates, Origin(symbol=theirs.origin.symbol)), fitted=ours.fitted)
+        self.ta = ta
+        self.notes = ours.notes
+        self._ours = ours
+        self._lag = lag
+
+    def other(self, name: str, lag: int = 0) -> Bars:
+        return self._ours.other(name, self._lag + whole("lag", lag))

@@ -7,7 +7,7 @@ import numpy as np
 
 from rwma_backtest import progress
 from rwma_backtest.errors import StrategyError
-from rwma_backtest.experts.bars import Bars
+from rwma_backtest.experts.bars import NO_OTHERS, Bars, Others
 from rwma_backtest.experts.lookahead import check_cuts, check_repeats, choose_cuts
 from rwma_backtest.experts.running import place
 from rwma_backtest.experts.strategy import Expert, Experts, Strategy
@@ -34,7 +34,7 @@ class Checked:
     error: StrategyError | None
 
 
-def check_experts(experts: Experts, prices: Prices | None = None) -> Iterator[Checked]:
+def check_experts(experts: Experts, prices: Prices | None = None, others: Others = NO_OTHERS) -> Iterator[Checked]:
     """Check each strategy among `experts`, by default on the S&P 500 sample."""
     on_sample = prices is None
     if prices is None:
@@ -50,24 +50,24 @@ def check_experts(experts: Experts, prices: Prices | None = None) -> Iterator[Ch
             for expert in variants:
                 history = prices
                 # Part of the sample is enough, unless the expert would pass by never voting in it.
-                if on_sample and _votes(expert, Bars(prices[:SAMPLE_BARS])).table.any():
+                if on_sample and _votes(expert, Bars(prices[:SAMPLE_BARS], others)).table.any():
                     history = prices[:SAMPLE_BARS]
-                cuts += check_expert(expert, history)
+                cuts += check_expert(expert, history, others)
         except StrategyError as failure:
             error = failure
         yield Checked(strategy.name, len(variants), len(grid), cuts, error)
 
 
-def check_expert(expert: Expert, prices: Prices) -> int:
+def check_expert(expert: Expert, prices: Prices, others: Others = NO_OTHERS) -> int:
     """Raise `StrategyError` at the first rule that `expert` breaks. Returns how many cuts were tried."""
-    bars = Bars(prices)
+    bars = Bars(prices, others)
     votes = _votes(expert, bars)
     _check_untouched(expert, bars)
-    again = _votes(expert, Bars(prices))
+    again = _votes(expert, Bars(prices, others))
     check_repeats(expert, prices, votes.table[:, 0], again.table[:, 0])
-    _check_awkward_series(expert, prices)
+    _check_awkward_series(expert, prices, others)
     cuts = _cuts(expert, votes, prices)
-    check_cuts(expert, prices, progress.track(cuts, expert.name, len(cuts)))
+    check_cuts(expert, prices, progress.track(cuts, expert.name, len(cuts)), others)
     return len(cuts)
 
 
@@ -91,7 +91,7 @@ def _check_untouched(expert: Expert, used: Bars) -> None:
             )
 
 
-def _check_awkward_series(expert: Expert, prices: Prices) -> None:
+def _check_awkward_series(expert: Expert, prices: Prices, others: Others) -> None:
     """The expert must not fail on prices that never move, or on very few."""
     flat = replace(prices, columns={name: np.full(len(prices), 100.0) for name in prices.columns})
     awkward = {"flat prices": flat}
@@ -99,7 +99,7 @@ def _check_awkward_series(expert: Expert, prices: Prices) -> None:
         awkward[f"a short series of {size}"] = prices[:size]
     for description, series in awkward.items():
         try:
-            _votes(expert, Bars(series))
+            _votes(expert, Bars(series, others))
         except StrategyError as error:
             raise StrategyError(f"{error} (on {description}; return NaN until there are enough bars)") from error
 

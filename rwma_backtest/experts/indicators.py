@@ -1,7 +1,7 @@
 """`bars.ta`: the columns and TA-Lib's indicators of them, as arrays that every strategy shares."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from rwma_backtest.errors import unknown
 
 CACHE_BYTES = 128 * 2**20  # of single indicators; the longest unused make room
 LEAST_CACHED = 16  # indicators, however long they are
+NO_ROW = -1  # before another symbol's first bar
 
 Columns = dict[str, np.ndarray]
 Lines = np.ndarray | tuple[np.ndarray, ...]  # some indicators, such as MACD, have several
@@ -21,33 +22,87 @@ class MissingColumn(Exception):
     """A strategy asked for a column that the data lacks."""
 
 
+class Source:
+    """One symbol's columns, and how the lines made of them reach a strategy.
+
+    `rows` is for another symbol than the one traded: the row of it that each of our bars sees, or `NO_ROW`.
+    `name` is then its name.
+    """
+
+    def __init__(self, columns: Columns, rows: np.ndarray | None = None, name: str | None = None) -> None:
+        self._columns = columns
+        self._filled: Columns = {}  # when first read, as the look-ahead check makes hundreds of these
+        self._rows = rows
+        self._name = name
+
+    def line_bytes(self) -> int:
+        """The size of one line as a strategy gets it."""
+        if self._rows is None:
+            return self._columns["close"].nbytes
+        return self._rows.nbytes
+
+    def column(self, name: str) -> np.ndarray:
+        """A column on the symbol's own dates, without holes. One NaN would spoil a TA-Lib indicator for good."""
+        if name not in self._columns:
+            raise MissingColumn(f"{name} of {self._name}" if self._name else name)
+        if name not in self._filled:
+            values = self._columns[name].astype(float)
+            holes = np.isnan(values)
+            if holes.any():
+                values = np.where(holes, self._stand_in(name), values)
+            self._filled[name] = values
+        return self._filled[name]
+
+    def _stand_in(self, name: str) -> np.ndarray | float:
+        """What fills a hole: a price of the same day, or no volume."""
+        close = self._columns["close"]
+        opens = self._columns.get("open", close)
+        if name == "high":
+            return np.fmax(opens, close)
+        if name == "low":
+            return np.fmin(opens, close)
+        if name == "volume":
+            return 0.0
+        return close
+
+    def shared(self, line: np.ndarray) -> np.ndarray:
+        """A line on our dates, and read-only, since all strategies get the same array."""
+        if self._rows is not None:
+            line = np.where(self._rows == NO_ROW, np.nan, line[self._rows])
+        line.flags.writeable = False
+        return line
+
+
 class Indicators:
     """Read-only arrays: the columns (`ta.close`) and TA-Lib's indicators of them (`ta.sma(20)`)."""
 
-    def __init__(self, columns: Columns) -> None:
-        self._columns = _without_holes(columns)
-        room = max(CACHE_BYTES // columns["close"].nbytes, LEAST_CACHED)
-        self._cached = lru_cache(room)(partial(_indicator, self._columns))
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        room = max(CACHE_BYTES // source.line_bytes(), LEAST_CACHED)
+        self._cached = lru_cache(room)(partial(_indicator, source))
 
-    @property
+    @cached_property
     def open(self) -> np.ndarray:
-        return _column(self._columns, "open")
+        return self._column("open")
 
-    @property
+    @cached_property
     def high(self) -> np.ndarray:
-        return _column(self._columns, "high")
+        return self._column("high")
 
-    @property
+    @cached_property
     def low(self) -> np.ndarray:
-        return _column(self._columns, "low")
+        return self._column("low")
 
-    @property
+    @cached_property
     def close(self) -> np.ndarray:
-        return self._columns["close"]
+        return self._column("close")
 
-    @property
+    @cached_property
     def volume(self) -> np.ndarray:
-        return _column(self._columns, "volume")
+        return self._column("volume")
+
+    def _column(self, name: str) -> np.ndarray:
+        return self._source.shared(self._source.column(name))
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         """TA-Lib's function of that name. Only the name tells whether it gives one array or several."""
@@ -82,24 +137,17 @@ def _inputs_of(indicator: str) -> list[str]:
     return columns
 
 
-def _column(columns: Columns, name: str) -> np.ndarray:
-    if name not in columns:
-        raise MissingColumn(name)
-    return columns[name]
-
-
-def _indicator(columns: Columns, name: str, *arguments: float, of: str | None = None, **keywords: float) -> Lines:
+def _indicator(source: Source, name: str, *arguments: float, of: str | None = None, **keywords: float) -> Lines:
     """Compute an indicator, on its usual columns or on the one that `of` names."""
     wanted = [of] if of else _inputs_of(name)
-    inputs = [_column(columns, column) for column in wanted]
+    inputs = [source.column(column) for column in wanted]
     result = getattr(talib, name)(*inputs, *arguments, **keywords)
 
     def finished(line: np.ndarray) -> np.ndarray:
         if line.dtype != float:  # candlestick patterns write 0, not NaN, while they warm up
             line = line.astype(float)
             line[: _warm_up(name, arguments, keywords)] = np.nan
-        line.flags.writeable = False
-        return line
+        return source.shared(line)
 
     if isinstance(result, tuple):
         return tuple(map(finished, result))
@@ -112,19 +160,3 @@ def _warm_up(indicator: str, arguments: tuple[float, ...], keywords: dict[str, f
     by_position = dict(zip(function.parameters, arguments, strict=False))
     function.set_parameters(by_position | keywords)
     return function.lookback
-
-
-def _without_holes(columns: Columns) -> Columns:
-    """Read-only copies. One NaN would spoil a TA-Lib indicator for good, so a hole takes a price of the same day."""
-    close = columns["close"]
-    opens = columns.get("open", close)
-    stand_ins: dict[str, np.ndarray | float] = {
-        "high": np.fmax(opens, close),
-        "low": np.fmin(opens, close),
-        "volume": 0.0,
-    }
-    filled = {}
-    for name, values in columns.items():
-        filled[name] = np.where(np.isnan(values), stand_ins.get(name, close), values)
-        filled[name].flags.writeable = False
-    return filled

@@ -6,10 +6,11 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from rwma_backtest.errors import LookAheadError, StrategyError
-from rwma_backtest.experts.bars import Bars, FittedModels
+from rwma_backtest.experts.bars import NO_OTHERS, Bars, FittedModels, Others
 from rwma_backtest.experts.printing import printing_to_stderr
 from rwma_backtest.experts.running import place, values_of
 from rwma_backtest.experts.strategy import Expert
+from rwma_backtest.experts.table import PERCENT
 from rwma_backtest.experts.voting import Votes
 from rwma_backtest.market.prices import Prices
 
@@ -28,7 +29,7 @@ def cuts_for(place_in_list: int) -> int:
     return CUTS if place_in_list < FULLY_CHECKED else FEW_CUTS
 
 
-def check_pool(votes: Votes, prices: Prices, cuts: int = CUTS) -> None:
+def check_pool(votes: Votes, prices: Prices, cuts: int = CUTS, others: Others = NO_OTHERS) -> None:
     """Check every strategy that is not built in, on `cuts` cut-off histories."""
     if not cuts:
         return
@@ -38,7 +39,7 @@ def check_pool(votes: Votes, prices: Prices, cuts: int = CUTS) -> None:
         columns = [column for column, each in enumerate(votes.experts.strategies) if each is strategy]
         for column in _suspects(np.array(columns), votes.table, prices.close):
             last_bars = choose_cuts(votes.table[:, column], prices.close, cuts)
-            check_cuts(votes.experts[column], prices, last_bars)
+            check_cuts(votes.experts[column], prices, last_bars, others)
 
 
 def _moves(close: np.ndarray) -> np.ndarray:
@@ -92,16 +93,16 @@ def choose_cuts(votes: np.ndarray, close: np.ndarray, count: int) -> list[int]:
     return [int(day) for day in dict.fromkeys(in_turn) if day < last][:count]
 
 
-def check_cuts(expert: Expert, prices: Prices, cuts: Iterable[int]) -> None:
+def check_cuts(expert: Expert, prices: Prices, cuts: Iterable[int], others: Others = NO_OTHERS) -> None:
     """Raise `LookAheadError` if the history that ends at any of `cuts` gives another vote on any day."""
     fitted: FittedModels = {}
 
     def values_on(days: int) -> np.ndarray:
         with printing_to_stderr(), np.errstate(all="ignore"):
-            return values_of(expert, Bars(prices[:days], fitted=fitted), days).copy()
+            return values_of(expert, Bars(prices[:days], others, fitted=fitted), days).copy()
 
     whole = values_on(len(prices))
-    votes = _signs(whole)
+    votes = _votes_of(expert, whole)
     rounding = _rounding(whole)
     for cut in cuts:
         try:
@@ -110,19 +111,20 @@ def check_cuts(expert: Expert, prices: Prices, cuts: Iterable[int]) -> None:
             if cut < SHORT_HISTORY or np.isnan(whole[: cut + 1]).all():
                 continue
             raise StrategyError(f"{error} (in the look-ahead check, on bars up to {prices.dates[cut]})") from error
-        early_votes = _signs(early)
+        early_votes = _votes_of(expert, early)
         differs = np.flatnonzero(early_votes != votes[: cut + 1])
         only_rounding = np.abs(early[differs] - whole[differs]) < rounding
         differs = differs[~only_rounding]
         if not len(differs):
             continue
-        check_repeats(expert, prices, votes, _signs(values_on(len(prices))))
+        check_repeats(expert, prices, votes, _votes_of(expert, values_on(len(prices))))
         day = differs[0]
         raise LookAheadError(
             f"Look-ahead in the strategy {expert.name}{place(expert.strategy)}: on {prices.dates[day]} it votes "
-            f"{VOTE_NAMES[votes[day]]} with the whole history, but {VOTE_NAMES[early_votes[day]]} with only "
-            f"the bars up to {prices.dates[cut]}. A vote may use no later bar. Usual causes: shift(-1), a "
-            "centred window, bfill, or a mean, maximum, rank or fit over the whole series."
+            f"{_in_words(expert, votes[day])} with the whole history, but {_in_words(expert, early_votes[day])} with "
+            f"only the bars up to {prices.dates[cut]}. A vote may use no later bar. Usual causes: shift(-1), a "
+            "centred window, bfill, or a mean, maximum, rank or fit over the whole series. For the last bar of a "
+            "month or week, use bars.month_ends or bars.week_ends."
         )
 
 
@@ -136,9 +138,17 @@ def check_repeats(expert: Expert, prices: Prices, first: np.ndarray, second: np.
         )
 
 
-def _signs(values: np.ndarray) -> np.ndarray:
-    """+1, -1 or 0, and 0 for NaN too."""
+def _votes_of(expert: Expert, values: np.ndarray) -> np.ndarray:
+    """The signs of the values, or a sized expert's whole percent. NaN is 0."""
+    if expert.strategy.sized:
+        return np.rint(PERCENT * np.where(np.isnan(values), 0, values))
     return (values > 0).astype(np.int8) - (values < 0)
+
+
+def _in_words(expert: Expert, vote: int) -> str:
+    if expert.strategy.sized:
+        return f"{vote:z.0f}%"
+    return VOTE_NAMES[vote]
 
 
 def _rounding(values: np.ndarray) -> float:

@@ -1,10 +1,11 @@
 """From specs, plugins and signal files to the pool of experts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import FunctionType
 
 from rwma_backtest.errors import RwmaError, StrategyError, some, unknown
+from rwma_backtest.experts.bars import Others
 from rwma_backtest.experts.builtin import BUILT_IN, DEFAULT, ENSEMBLES
 from rwma_backtest.experts.plugins import installed_strategies, load_plugins
 from rwma_backtest.experts.signals import signal_strategies
@@ -26,6 +27,7 @@ class Pool:
     code: dict[str, Path]  # the plugins' files
     inputs: list[Path]  # those, and the files of signals
     warnings: list[str]
+    others: Others = field(default_factory=dict)  # what `bars.other` gives
 
 
 def make_pool(settings: Settings) -> Pool:
@@ -94,7 +96,7 @@ def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:
         first = known.setdefault(each.name, each)
         if each.name in GROUPS:
             raise StrategyError(f"The name {each.name} in {each.file} is reserved. Rename the strategy.")
-        if first.file != each.file or _code(first) != _code(each):
+        if first.file != each.file or _code(first) != _code(each) or first.sized != each.sized:
             raise StrategyError(
                 f"The name {each.name} is used twice, in {_home(first)} and in {_home(each)}. Rename one."
             )

@@ -71,7 +71,7 @@ def _cause(error: BaseException) -> str:
 def _as_floats(values: object, bars: Bars) -> np.ndarray:
     """A float per bar. An error's text goes on from the strategy's name."""
     if not isinstance(values, pd.Series | np.ndarray | list | pd.Index) or np.ndim(values) != 1:
-        raise TypeError(f"returned the type {_type_of(values)}. Return a Series or an array, one number per bar.")
+        raise TypeError(f"returned the type {type_of(values)}. Return a Series or an array, one number per bar.")
     if len(values) != len(bars):
         raise ValueError(
             f"returned the wrong length: {len(values):,} values for {len(bars):,} bars. "
@@ -90,7 +90,7 @@ def _as_floats(values: object, bars: Bars) -> np.ndarray:
     return pd.Series(values).to_numpy(dtype=float, na_value=np.nan, copy=True)
 
 
-def _type_of(values: object) -> str:
+def type_of(values: object) -> str:
     """The name of a type, with the shape if there is one."""
     shape = getattr(values, "shape", ())
     if shape:

@@ -5,6 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, NamedTuple, overload
 
 from rwma_backtest.errors import RwmaError, StrategyError, unknown
@@ -32,6 +33,7 @@ class Strategy:
     call: Rule  # takes the bars and every parameter by position
     file: str
     doc: str
+    sized: bool = False  # its value is the share of equity to hold, and not only a sign
 
     def __call__(self, *arguments: object, **keywords: object) -> Any:
         """What the function returns, so that one strategy can build on another."""
@@ -136,6 +138,20 @@ class Experts:
             arguments=[self.arguments[at] for at in places],
         )
 
+    def parameters(self) -> dict[str, list[object]]:
+        """For each parameter's name, every expert's value of it, or None where an expert has no such parameter."""
+        columns: dict[str, list[object]] = {}
+        first = 0
+        for strategy, variants in itertools.groupby(self.strategies):
+            end = first + len(list(variants))
+            arguments = self.arguments[first:end]
+            for position, key in enumerate(strategy.defaults):
+                if key not in columns:
+                    columns[key] = [None] * len(self)
+                columns[key][first:end] = map(itemgetter(position), arguments)
+            first = end
+        return columns
+
     def __len__(self) -> int:
         return len(self.names)
 
@@ -147,13 +163,17 @@ class Experts:
 
 
 @overload
-def strategy(function: Rule, *, grid: Grid | Sequence[Grid] = ..., name: str | None = ...) -> Strategy: ...
+def strategy(
+    function: Rule, *, grid: Grid | Sequence[Grid] = ..., name: str | None = ..., sized: bool = ...
+) -> Strategy: ...
 @overload
-def strategy(*, grid: Grid | Sequence[Grid] = ..., name: str | None = ...) -> Callable[[Rule], Strategy]: ...
+def strategy(
+    *, grid: Grid | Sequence[Grid] = ..., name: str | None = ..., sized: bool = ...
+) -> Callable[[Rule], Strategy]: ...
 
 
 def strategy(
-    function: Rule | None = None, *, grid: Grid | Sequence[Grid] = (), name: str | None = None
+    function: Rule | None = None, *, grid: Grid | Sequence[Grid] = (), name: str | None = None, sized: bool = False
 ) -> Strategy | Callable[[Rule], Strategy]:
     """Make a function of the bars a strategy. Write it as `@strategy` or as `@strategy(grid=...)`.
 
@@ -167,6 +187,9 @@ def strategy(
         Each combination is one expert. Without a grid there is one, with the function's defaults.
     name : str, optional
         The name in specs and results. By default it is the function's.
+    sized : bool, default False
+        Whether the value is the share of equity to hold, from -1 to 1, and not only a sign. It is rounded to a whole
+        percent. Without this, 0.3 holds as much as 1 does.
 
     Returns
     -------
@@ -185,7 +208,7 @@ def strategy(
     {'fade:days=1': [1, -1], 'fade:days=2': [-1, -1]}
     """
     if function is None:
-        return lambda function: strategy(function, grid=grid, name=name)
+        return lambda function: strategy(function, grid=grid, name=name, sized=sized)
     if not callable(function):
         raise StrategyError(f"A strategy is a spec or a function of the bars, not {function!r}.")
     name = str(name or getattr(function, "__name__", type(function).__name__))
@@ -202,6 +225,7 @@ def strategy(
         call=_by_position(function, parameters),
         file=code.co_filename if code else "",
         doc=(inspect.getdoc(function) or "").partition("\n")[0],
+        sized=bool(sized),
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from rwma_backtest.jit import kernel
 
+PERCENT = 100
 STRETCH = 136  # days transposed at a time, to stay in the fastest cache
 
 
@@ -23,6 +24,17 @@ def write_signs(values: np.ndarray, rows: np.ndarray, row: int, flat_days: np.nd
         if abs(values[flat_days[at]]) < residue[at]:
             votes[flat_days[at]] = 0
     return first_value(values)
+
+
+@kernel
+def write_percents(sizes: np.ndarray, rows: np.ndarray, row: int) -> int:
+    """Write shares of the equity into one of `rows` as whole percent, and return the first bar that has one."""
+    for day in range(len(sizes)):
+        if np.isnan(sizes[day]):
+            rows[row, day] = 0
+        else:
+            rows[row, day] = np.int8(np.rint(PERCENT * sizes[day]))
+    return first_value(sizes)
 
 
 @kernel

@@ -13,8 +13,9 @@ from rwma_backtest.experts.bars import Bars
 from rwma_backtest.experts.indicators import MissingColumn
 from rwma_backtest.experts.printing import printing_to_stderr
 from rwma_backtest.experts.running import values_of
+from rwma_backtest.experts.sizes import looks_sized, refuse_leverage, undeclared_sizes
 from rwma_backtest.experts.strategy import Experts, Strategy
-from rwma_backtest.experts.table import write_columns, write_signs
+from rwma_backtest.experts.table import PERCENT, write_columns, write_percents, write_signs
 from rwma_backtest.jit import blocks, thread_count
 from rwma_backtest.limits import MAX_VOTES
 from rwma_backtest.market.quality.recent import repeats
@@ -30,9 +31,11 @@ class Votes:
     """What each expert said after each close."""
 
     experts: Experts
-    table: np.ndarray  # bars x experts
+    table: np.ndarray  # bars x experts: the share of equity to hold, times `full`
     ready: np.ndarray  # each expert's first bar with a value; the number of bars if it has none
     warnings: list[str]
+    full: int  # the number that means the whole equity: 100 if any expert is sized, and else 1
+    sized: np.ndarray  # true or false for each expert
 
     @cached_property
     def strategies(self) -> list[Strategy]:
@@ -55,7 +58,13 @@ def collect_votes(experts: Experts, bars: Bars, optional: frozenset[str] = froze
         experts = experts.take([at for at, name in enumerate(experts.names) if name not in poll.lacking])
         table = np.ascontiguousarray(table[:, : len(experts)])
         warnings.append(_left_the_pool(poll.lacking))
-    return Votes(experts, table, np.array(poll.ready), warnings)
+    sized = np.zeros(len(experts), bool)
+    sized[poll.sized_columns] = True
+    full = 1
+    if sized.any():
+        full = PERCENT
+        table *= np.where(sized, 1, PERCENT).astype(np.int8)  # the plain votes become percent too
+    return Votes(experts, table, np.array(poll.ready), warnings, full, sized)
 
 
 class _Poll:
@@ -65,7 +74,9 @@ class _Poll:
         self.bars = bars
         self.optional = optional
         self.ready: list[int] = []  # the first bar with a value, of each expert that has voted
-        self.lacking: dict[str, str] = {}  # the missing column, of each that could not
+        self.sized_columns: list[int] = []
+        self.seen: set[Strategy] = set()
+        self.lacking: dict[str, str] = {}  # the missing column, of each that could not vote
         # Two averages of a constant price differ in their last digit, and that must not pass for a vote.
         close = bars.prices.close
         self.flat_days = np.flatnonzero(repeats(close))
@@ -76,14 +87,28 @@ class _Poll:
         days = len(self.bars)
         row = 0
         for expert in zip(experts.names[block], experts.strategies[block], experts.arguments[block], strict=True):
+            name, strategy, _ = expert
             try:
                 values = values_of(expert, self.bars, days)
             except MissingColumn as column:
-                self._excuse(expert[0], str(column))
+                self._excuse(name, str(column))
                 continue
-            self.ready.append(write_signs(values, rows, row, self.flat_days, self.residue))
+            if strategy not in self.seen:
+                self._meet(strategy, values)
+            if strategy.sized:
+                refuse_leverage(name, strategy, values, self.bars.prices.dates)
+                self.sized_columns.append(len(self.ready))
+                self.ready.append(write_percents(values, rows, row))
+            else:
+                self.ready.append(write_signs(values, rows, row, self.flat_days, self.residue))
             row += 1
         return rows[:row]
+
+    def _meet(self, strategy: Strategy, values: np.ndarray) -> None:
+        """Warn of a forgotten `sized=True`. The first variant tells, so a large grid is no slower."""
+        self.seen.add(strategy)
+        if not strategy.sized and not strategy.built_in and looks_sized(values):
+            self.bars.note(undeclared_sizes(strategy))
 
     def _excuse(self, name: str, column: str) -> None:
         if name not in self.optional:

@@ -93,4 +93,5 @@ def test_a_leak_of_the_trend_alone_draws_a_warning_too():
 
 def test_an_indicator_that_is_always_positive_draws_a_warning():
     summary = rb.backtest(PRICES, strategies=rb.strategy(lambda bars: bars.ta.rsi(14), name="raw")).summary()
-    assert summary["warnings"] == ["The position of raw never changes. Only the sign of its value counts."]
+    (warning,) = summary["warnings"]
+    assert warning.startswith("The position of raw never changes. Only the sign of its value counts")

@@ -22,7 +22,7 @@ def test_a_plugin_joins_the_default_pool_and_takes_specs():
 def test_the_example_plugins_pass_the_check():
     walk(300).to_csv("prices.csv")
     checks = cli_json("check", "--workspace", ROOT, "--source", "prices.csv")["checks"]
-    assert [each["error"] for each in checks] == [None] * 4
+    assert [each["error"] for each in checks] == [None] * 6
 
 
 def test_an_unnamed_folder_is_only_hinted_at():

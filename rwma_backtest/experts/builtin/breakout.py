@@ -14,7 +14,7 @@ def donchian(bars: Bars, days: int = 20) -> np.ndarray:
     Those are the highs and lows of the `days` bars before today.
     """
     upper, _, lower = bars.ta.donchian(days)
-    return held(outside(bars.ta.close, yesterday(lower), yesterday(upper)))
+    return held(bars, outside(bars.ta.close, yesterday(lower), yesterday(upper)))
 
 
 @strategy(grid={"width": [1, 2]})
@@ -25,7 +25,7 @@ def keltner(bars: Bars, days: int = 20, atr_days: int = 10, width: float = 2) ->
     `days`. A true range is a day's range, stretched to take in the previous close.
     """
     upper, _, lower = bars.ta.kc(days, atr_days, width)
-    return held(outside(bars.ta.close, lower, upper))
+    return held(bars, outside(bars.ta.close, lower, upper))
 
 
 @strategy

@@ -6,6 +6,9 @@ import numpy as np
 
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.bars import Bars
+from rwma_backtest.experts.hold import hold
+from rwma_backtest.experts.voting import RESIDUE
+from rwma_backtest.market.quality.recent import repeats
 
 
 def require_rising(**parameters: float) -> None:
@@ -34,11 +37,21 @@ def fade(values: np.ndarray, low: float, high: float) -> np.ndarray:
     return -outside(values, low, high)
 
 
-def held(votes: np.ndarray) -> np.ndarray:
-    """Keep the last vote until the opposite one."""
-    bar_of_vote = np.where(votes != 0, np.arange(len(votes)), 0)
-    bar_of_last_vote = np.maximum.accumulate(bar_of_vote)
-    return votes[bar_of_last_vote]
+def held(bars: Bars, breaks: np.ndarray) -> np.ndarray:
+    """Keep the side of the last break until one to the other side. Before the first it is not ready.
+
+    `breaks` is how far each close is above its channel, or below it if negative.
+    """
+    up = breaks > 0
+    down = breaks < 0
+    votes = hold(bars, up, leave=down) + hold(bars, down, leave=up, short=True)
+    votes[votes == 0] = np.nan
+    # A channel around a constant price is broken by rounding alone. That is no vote while the price stands still.
+    close = bars.ta.close
+    real = np.abs(breaks) >= RESIDUE * np.abs(close)
+    rests_on_rounding = hold(bars, up | down, leave=real) > 0
+    votes[rests_on_rounding & repeats(close)] = 0
+    return votes
 
 
 def only(votes: np.ndarray, where: np.ndarray) -> np.ndarray:
