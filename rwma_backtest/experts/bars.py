@@ -1,33 +1,69 @@
 """What a strategy sees: prices that it cannot change for others, and cached indicators."""
 
-from collections.abc import Callable
-from functools import cache, cached_property, lru_cache, partial
-from typing import Any
+from collections.abc import Mapping
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import talib
-from talib import abstract
 
-from rwma_backtest.errors import unknown
-from rwma_backtest.market.prices import Prices, date_index
+from rwma_backtest.errors import RwmaError, some, unknown
+from rwma_backtest.experts import periods
+from rwma_backtest.experts.indicators import NO_ROW, Indicators, Source
+from rwma_backtest.market.prices import Origin, Prices, date_index
+from rwma_backtest.settings import whole
 
-CACHE_BYTES = 128 * 2**20  # of single indicators; the longest unused make room
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
 COLUMNS = ("open", "high", "low", "close", "volume")
+STALE_DAYS = 11  # longer than any exchange's holidays
 
-
-class MissingColumn(Exception):
-    """A strategy asked for a column that the data lacks."""
+Others = Mapping[str, Prices]  # more symbols for strategies to read, by the names that `--with` gave them
+NO_OTHERS: Others = MappingProxyType({})
+FittedModels = dict[tuple[str, bytes], "BaseEstimator"]  # by a hash of the model and one of its training rows
 
 
 class Bars:
-    """Daily bars, oldest first. `open`, `high`, `low`, `close` and `volume` are Series without holes."""
+    """Daily bars, oldest first. A backtest makes them, and passes them to each strategy.
 
-    def __init__(self, prices: Prices, fitted: dict[Any, Any] | None = None) -> None:
+    Attributes
+    ----------
+    open, high, low, close, volume : pandas.Series
+        A number per bar, without holes. Each is a fresh copy, so changing it affects no other strategy.
+    index : pandas.DatetimeIndex
+        The dates.
+    ta
+        The same columns as read-only arrays (`ta.close`), and any TA-Lib indicator of them (`ta.sma(20)`,
+        `ta.sma(20, of="volume")`). Each is computed once per run, and is NaN while it warms up.
+    symbol : str
+        The name of the symbol.
+    month_ends, week_ends : pandas.Series
+        True on the period's last weekday (its last day, for a market that never shuts) or, where that had no bar,
+        on the first bar after. They need no later bar.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import rwma_backtest as rb
+    >>> prices = pd.Series([10.0, 12.0, 11.0, 13.0], pd.bdate_range("2024-03-04", periods=4))
+    >>> @rb.strategy
+    ... def above_average(bars: rb.Bars):
+    ...     return bars.close - bars.ta.sma(2)
+    >>> rb.backtest(prices, strategies=above_average).votes["above_average"].tolist()
+    [1, -1, 1]
+    """
+
+    def __init__(self, prices: Prices, others: Others = NO_OTHERS, *, fitted: FittedModels | None = None) -> None:
         self.prices = prices
-        self.ta = Indicators(_without_holes(prices.columns))
+        self.ta = Indicators(Source(prices.columns))
         self.notes: list[str] = []
-        self.fitted = fitted  # models by their training rows, shared among the cuts of one look-ahead check
+        self.used_others: dict[str, int] = {}  # the least lag at which each was read
+        self.fitted = fitted  # shared among the cuts of one look-ahead check
+        # Cut here, so that wherever our bars end, nothing later is within a strategy's reach.
+        self._others = {name: other[other.dates <= prices.dates[-1]] for name, other in others.items()}
+        self._aligned: dict[tuple[str, int], Bars] = {}
 
     def __len__(self) -> int:
         return len(self.prices)
@@ -46,11 +82,81 @@ class Bars:
     def _index(self) -> pd.DatetimeIndex:
         return date_index(self.prices.dates)
 
-    open = property(lambda self: self["open"])
-    high = property(lambda self: self["high"])
-    low = property(lambda self: self["low"])
-    close = property(lambda self: self["close"])
-    volume = property(lambda self: self["volume"])
+    @property
+    def open(self) -> pd.Series:
+        return self["open"]
+
+    @property
+    def high(self) -> pd.Series:
+        return self["high"]
+
+    @property
+    def low(self) -> pd.Series:
+        return self["low"]
+
+    @property
+    def close(self) -> pd.Series:
+        return self["close"]
+
+    @property
+    def volume(self) -> pd.Series:
+        return self["volume"]
+
+    @property
+    def symbol(self) -> str:
+        return self.prices.origin.symbol
+
+    @property
+    def month_ends(self) -> pd.Series:
+        return pd.Series(self._month_ends, index=self.index, name="month_ends", copy=True)
+
+    @cached_property
+    def _month_ends(self) -> np.ndarray:
+        return periods.month_ends(self.prices.dates)
+
+    @property
+    def week_ends(self) -> pd.Series:
+        return pd.Series(self._week_ends, index=self.index, name="week_ends", copy=True)
+
+    @cached_property
+    def _week_ends(self) -> np.ndarray:
+        return periods.week_ends(self.prices.dates)
+
+    def other(self, name: str, lag: int = 0) -> "Bars":
+        """Another source on our dates. Each date holds its latest bar dated no later, and NaN before its first.
+
+        Parameters
+        ----------
+        name : str
+            The name that `--with NAME=SOURCE` or `others=` gave it.
+        lag : int, default 0
+            See it as it was so many of our bars ago. Use 1 for a market that closes later in the day than ours.
+
+        Returns
+        -------
+        Bars
+            Its `ta` is computed on the source's own bars, so a warm-up before our first day counts.
+        """
+        if name not in self._others:
+            given = f" This run has {some(self._others, 8)}." if self._others else ""
+            raise RwmaError(f"there is no source named {name!r}. Add it with --with {name}=SOURCE, or others=.{given}")
+        lag = whole("lag", lag)
+        self.used_others[name] = min(lag, self.used_others.get(name, lag))
+        if (name, lag) not in self._aligned:
+            self._note_if_stale(name)
+            self._aligned[name, lag] = _OtherBars(self, name, lag)
+        return self._aligned[name, lag]
+
+    def _note_if_stale(self, name: str) -> None:
+        """Warn of a source that begins after our bars, or that ends long before them."""
+        dates = self._others[name].dates
+        today = self.prices.dates[-1]
+        if not len(dates):
+            self.note(f"{name} has no bar up to {today}, so all its values are NaN.")
+            return
+        longest_gap = np.diff(dates).astype(int).max(initial=STALE_DAYS)  # a monthly series is not late every month
+        if (today - dates[-1]).astype(int) > longest_gap:
+            self.note(f"{name} has no bar after {dates[-1]}, so that one stands for every later day.")
 
     def has_dates(self, index: pd.Index) -> bool:
         """Whether `index` is the bars' dates, in whatever unit of time."""
@@ -61,73 +167,25 @@ class Bars:
         self.notes.append(text)
 
 
-class Indicators:
-    """Read-only arrays: the columns (`ta.close`) and TA-Lib's indicators of them (`ta.sma(20)`)."""
+class _OtherBars(Bars):
+    """Another source, as seen from each of our bars."""
 
-    def __init__(self, columns: dict[str, np.ndarray]) -> None:
-        self._columns = columns
-        room = max(CACHE_BYTES // columns["close"].nbytes, 16)
-        self._cached = lru_cache(room)(partial(_indicator, columns))
+    def __init__(self, ours: Bars, name: str, lag: int) -> None:
+        theirs = ours._others[name]
+        dates = ours.prices.dates
+        latest = np.searchsorted(theirs.dates, dates, side="right") - 1
+        rows = np.full(len(dates), NO_ROW)
+        rows[lag:] = latest[: max(len(dates) - lag, 0)]
+        columns = theirs.columns
+        if not len(theirs):  # TA-Lib needs a bar to work on, and no row points at this one
+            columns = {column: np.ones(1) for column in columns}
+        ta = Indicators(Source(columns, rows, name))
+        on_our_dates = {column: getattr(ta, column) for column in columns}
+        super().__init__(Prices(dates, on_our_dates, Origin(symbol=theirs.origin.symbol)), fitted=ours.fitted)
+        self.ta = ta
+        self.notes = ours.notes
+        self._ours = ours
+        self._lag = lag
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        if name in COLUMNS:
-            return _column(self._columns, name)
-        if name.upper() not in _names():
-            raise AttributeError(unknown("indicator", name, map(str.lower, _names())))
-        self.__dict__[name] = partial(self._cached, name.upper())  # found directly from now on
-        return self.__dict__[name]
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if not name.startswith("_"):
-            raise AttributeError("bars.ta is shared by all strategies and cannot be changed.")
-        self.__dict__[name] = value
-
-
-@cache
-def _names() -> frozenset[str]:
-    return frozenset(talib.get_functions())
-
-
-@cache
-def _recipe(name: str) -> tuple[Callable[..., Any], list[str]]:
-    """An indicator's function, and the columns that it takes."""
-    inputs = abstract.Function(name).input_names.values()
-    return getattr(talib, name), [
-        column for group in inputs for column in ([group] if isinstance(group, str) else group)
-    ]
-
-
-def _column(columns: dict[str, np.ndarray], name: str) -> np.ndarray:
-    if name not in columns:
-        raise MissingColumn(name)
-    return columns[name]
-
-
-def _indicator(
-    columns: dict[str, np.ndarray], name: str, *arguments: Any, of: str | None = None, **keywords: Any
-) -> Any:
-    function, inputs = _recipe(name)
-    result = function(*(_column(columns, column) for column in ([of] if of else inputs)), *arguments, **keywords)
-    outputs = []
-    for values in result if isinstance(result, tuple) else [result]:
-        if values.dtype != float:  # candlestick patterns write 0, not NaN, while they warm up
-            probe = abstract.Function(name)
-            probe.set_parameters(dict(zip(probe.parameters, arguments, strict=False)) | keywords)
-            values = values.astype(float)
-            values[: probe.lookback] = np.nan
-        values.flags.writeable = False
-        outputs.append(values)
-    return tuple(outputs) if isinstance(result, tuple) else outputs[0]
-
-
-def _without_holes(columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """One NaN would spoil a TA-Lib indicator for good, so a hole takes a price of the same day."""
-    close = columns["close"]
-    opens = columns.get("open", close)
-    stand_ins = {"high": np.fmax(opens, close), "low": np.fmin(opens, close), "volume": 0.0}
-    filled = {name: np.where(np.isnan(values), stand_ins.get(name, close), values) for name, values in columns.items()}
-    for values in filled.values():
-        values.flags.writeable = False
-    return filled
+    def other(self, name: str, lag: int = 0) -> Bars:
+        return self._ours.other(name, self._lag + whole("lag", lag))

@@ -16,6 +16,7 @@ SPLIT_RATIOS = (1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100, 2
 NEAR_A_RATIO = 0.06
 LEAST_JUMP = 0.05  # as a log, like every move here
 LEAST_SPIKE = math.log(1.25)
+LEAST_SPIKE_OF_A_BAR = math.log(1.5)  # a high and low that went with the close speak for it
 ABSURD_JUMP = math.log(8)  # a slipped decimal point, or pence for pounds
 NEIGHBOURS = 3  # bars on either side, which are calm around a split
 
@@ -72,7 +73,7 @@ def _jumps(prices: Prices) -> Iterator[Doubt]:
     if not (sizes > LEAST_JUMP).any():
         return
     typical = typical_move(moves)
-    mistyped = _outside_own_bar(prices, sizes, typical) | _spikes(moves, sizes, typical)
+    mistyped = _outside_own_bar(prices, sizes, typical) | _spikes(moves, typical, LEAST_SPIKE_OF_A_BAR if prices.has_range else LEAST_SPIKE)
     large = sizes > math.log(SPLIT_RATIOS[0]) - 2 * NEAR_A_RATIO
     for row in np.flatnonzero(mistyped | large).tolist():
         day, move = prices.dates[row], _move(prices, row)
@@ -112,10 +113,11 @@ def _outside_own_bar(prices: Prices, sizes: np.ndarray, typical: np.ndarray) -> 
     return (np.maximum(above, below) > far) & (sizes > far)
 
 
-def _spikes(moves: np.ndarray, sizes: np.ndarray, typical: np.ndarray) -> np.ndarray:
+def _spikes(moves: np.ndarray, typical: np.ndarray, least: float) -> np.ndarray:
     """A jump that the next bar undoes, and that is far larger than any lasting move of this market."""
+    sizes = np.nan_to_num(np.abs(moves))
     undone = np.abs(moves + np.append(moves[1:], np.nan)) < sizes / 4
-    spikes = undone & (sizes > LEAST_SPIKE)
+    spikes = undone & (sizes > least)
     if not spikes.any() or len(moves) <= MONTH:
         return np.zeros(len(moves), bool)
     there_and_back = spikes | np.roll(spikes, 1)
