@@ -13,7 +13,7 @@ def share(value: float | None, digits: int = 1) -> str:
     return f"{value:.{digits}%}" if _known(value) else BLANK
 
 
-def change(value: float | None) -> str:
+def change(value: float | None, digits: int = 1) -> str:
     """A return with its sign. Only a total loss is written as -100%."""
     if value is None or not _known(value):
         return BLANK
@@ -21,7 +21,7 @@ def change(value: float | None) -> str:
         return f"x{1 + value:.1e}"
     if -1 < value < -0.999:
         value = -0.999
-    return f"{value:+,.0%}" if value >= 10 else f"{value:+z.1%}"
+    return f"{value:+,.0%}" if value >= 10 else f"{value:+z.{digits}%}"
 
 
 def points(value: float | None) -> str:

@@ -82,9 +82,10 @@ def _cell(value: object) -> object:
 
 def frame_csv(frame: "pd.DataFrame") -> str:
     """A frame with its index, dates as YYYY-MM-DD."""
-    index = frame.index.to_numpy()
-    labels = index.astype("datetime64[D]").astype(str) if index.dtype.kind == "M" else index
-    columns = [labels.tolist(), *(frame[name].tolist() for name in frame)]
+    columns = []
+    for values in (frame.index.to_numpy(), *(frame[name].to_numpy() for name in frame)):
+        is_dates = values.dtype.kind == "M"
+        columns.append((values.astype("datetime64[D]") if is_dates else values).tolist())
     return csv_text([frame.index.name, *frame], zip(*columns, strict=True))
 
 

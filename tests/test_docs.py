@@ -19,7 +19,7 @@ EXAMPLES = {page.name: re.findall(r"```(\w+)\n(.*?)```", page.read_text(encoding
 def test_examples_run(page, monkeypatch, tmp_path):
     prices = rb.load_prices("sample:sp500", start="2015")
     fake_yahoo.install(monkeypatch, tmp_path).serve(prices)
-    for name in ("spy.csv", "data/fund.csv", "prices/A.csv", "prices/B.csv"):
+    for name in ("spy.csv", "vix.csv", "data/fund.csv", "prices/A.csv", "prices/B.csv"):
         write(name, prices.to_csv())
     names = {}
     for language, text in EXAMPLES[page]:

@@ -8,6 +8,7 @@ from rwma_backtest.analysis.cautions import notices_on
 from rwma_backtest.analysis.tables import trades_table
 from rwma_backtest.engine.backtest import Backtest
 from rwma_backtest.errors import RwmaError
+from rwma_backtest.market.quality.recent import latest, repeats
 from rwma_backtest.results.explanation import Explanation, Outcome, PreviousCall, Trade
 from rwma_backtest.results.summary import Call, Leader
 from rwma_backtest.trading.draws import ACTIONS, uniforms
@@ -16,45 +17,80 @@ from rwma_backtest.trading.metrics import result_of
 LEADERS = 3
 
 
-def call_on(backtest: Backtest, row: int, weights: np.ndarray, leaders: int | None = LEADERS) -> Call:
-    """The call after the close on `row`, on which the experts had these `weights`."""
-    window = backtest.window
-    heaviest = np.argsort(-weights, kind="stable")[:leaders].tolist()
-    return Call(
-        as_of=window.dates[row].item(),
-        action=str(ACTIONS[backtest.calls[row]]),
-        p_up=float(backtest.learner.p_up[row]),
-        position=float(backtest.account.position[row]),
-        leaders=tuple(
-            Leader(window.experts.names[column], float(weights[column]), int(window.votes[row, column]))
-            for column in heaviest
-        ),
-    )
+def next_call(backtest: Backtest) -> Call:
+    """The call after the last close."""
+    return _call(backtest, len(backtest.window) - 1, backtest.learner.last.weights, LEADERS)
 
 
 def explain(backtest: Backtest, day: date) -> Explanation:
-    window, learner = backtest.window, backtest.learner
+    window, learner, seed = backtest.window, backtest.learner, backtest.settings.seed
     row = _row_of(day, window.dates)
     (snapshot,) = learner.replay([row])
     previous = None
     if row > 0:
-        previous = PreviousCall(str(ACTIONS[backtest.calls[row - 1]]), float(learner.p_up[row - 1]))
-    random_number = None
-    if learner.draw != "fractional":
-        random_number = uniforms(np.array([backtest.settings.seed]), window.dates[row : row + 1]).item()
+        previous = PreviousCall(
+            _action(backtest, row - 1), float(learner.p_up[row - 1]), float(learner.p_down[row - 1])
+        )
+    points = learner.random_points(seed)
     return Explanation(
         symbol=window.prices.origin.symbol,
         close=float(window.market.close[row]),
         equity=float(backtest.account.equity[row] * backtest.settings.cash),
         learner=learner.name,
-        call=call_on(backtest, row, snapshot.weights, leaders=None),
+        sleeping=backtest.settings.sleeping,
+        call=_call(backtest, row, snapshot.weights, leaders=None),
         previous=previous,
-        draw=learner.draw,
-        random_number=random_number,
+        random_number=None if points is None else uniforms(np.array([seed]), window.dates[row : row + 1]).item(),
+        point=None if points is None else float(points[row]),
         trade=_trade_after(backtest, day),
         outcome=_outcome(backtest, row),
         warnings=tuple(notice.text for notice in notices_on(backtest)),
     )
+
+
+def _call(backtest: Backtest, row: int, weights: np.ndarray, leaders: int | None) -> Call:
+    """The call after the close on `row`, on which the experts had these `weights`."""
+    window, account = backtest.window, backtest.account
+    held, position = float(account.held[row]), float(account.position[row])
+    order = None
+    if account.has_order[row]:
+        order = "BUY" if position > held else "SELL"
+    side_taken = latest(~repeats(np.sign(account.held)))[row]
+    return Call(
+        as_of=window.dates[row].item(),
+        action=_action(backtest, row),
+        p_up=float(backtest.learner.p_up[row]),
+        p_down=float(backtest.learner.p_down[row]),
+        draw=backtest.learner.draw,
+        position=position,
+        held=held,
+        since=window.dates[side_taken].item(),
+        order=order,
+        ruined=bool(account.equity[row] == 0),
+        leaders=_leaders(backtest, row, weights, leaders),
+    )
+
+
+def _leaders(backtest: Backtest, row: int, weights: np.ndarray, count: int | None) -> tuple[Leader, ...]:
+    """The heaviest experts, each with its own net return up to that day."""
+    window = backtest.window
+    so_far = window if row == len(window) - 1 else window.until(row)
+    equities = so_far.expert_books.tally.equity
+    leaders = []
+    for column in np.argsort(-weights, kind="stable")[:count].tolist():
+        vote = int(window.votes[row, column])
+        leader = Leader(
+            name=window.experts.names[column],
+            weight=float(weights[column]),
+            vote=vote if window.full == 1 else vote / window.full,
+            total_return=float(equities[column] - 1),
+        )
+        leaders.append(leader)
+    return tuple(leaders)
+
+
+def _action(backtest: Backtest, row: int) -> str:
+    return str(ACTIONS[np.sign(backtest.calls[row])])
 
 
 def _row_of(day: date, dates: np.ndarray) -> int:
@@ -79,6 +115,6 @@ def _outcome(backtest: Backtest, row: int) -> Outcome | None:
         date=window.dates[row + 1].item(),
         close=next_close,
         move=next_close / close - 1,
-        result=result_of(int(backtest.calls[row]), int(window.outcomes[row])),
+        result=result_of(int(np.sign(backtest.calls[row])), int(window.outcomes[row])),
         equity=float(backtest.account.equity[row + 1] * backtest.settings.cash),
     )

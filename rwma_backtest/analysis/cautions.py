@@ -10,8 +10,8 @@ from rwma_backtest.engine.window import Window
 from rwma_backtest.errors import some
 from rwma_backtest.formats import share
 from rwma_backtest.notices import Kind, Notice
-from rwma_backtest.trading.ledger import tally_of
-from rwma_backtest.trading.metrics import measure_money, years_of
+from rwma_backtest.trading.fills import AT_NEXT_CLOSE
+from rwma_backtest.trading.metrics import count_hits, measure_curve, years_of
 
 BELIEVABLE_HIT_RATE = 0.55
 BELIEVABLE_SHARPE = 0.5
@@ -20,7 +20,8 @@ BELIEVABLE_SHARPE = 0.5
 def notices_on(backtest: Backtest) -> list[Notice]:
     """All that a reader must know to trust the result."""
     window = backtest.window
-    found = [_too_many_hits(window) or _too_much_money(window), _never_changes(window), _ruin(backtest)]
+    found = [_too_many_hits(window) or _too_much_money(window), _unearned_hits(window)]
+    found += [_never_changes(window), _ruin(backtest)]
     return [*window.notices, *(notice for notice in found if notice)]
 
 
@@ -33,7 +34,7 @@ def _too_many_hits(window: Window) -> Notice | None:
     """Each expert is judged on the days that it voted."""
     hits, days = window.expert_hits, window.scored_days
     voted = np.maximum(np.nan_to_num(hits.voting_rate) * days, 1)
-    rates = 0.5 + (days / 2 - hits.mistakes) / voted
+    rates = np.nan_to_num(hits.hit_rate_when_voting)
     chance = _best_of_many(len(rates)) * 0.5 / np.sqrt(voted)
     rises = np.count_nonzero(window.outcomes > 0) / max(days, 1)
     suspects = np.flatnonzero(rates - chance > max(BELIEVABLE_HIT_RATE, rises, 1 - rises))
@@ -53,10 +54,10 @@ def _too_much_money(window: Window) -> Notice | None:
     if len(window) < LEAST_DAYS:
         return None
     close, money = window.market.close, window.expert_money
-    holding = measure_money(tally_of(close / close[0], window.dates, trades=1), window.dates)
+    holding = measure_curve(close / close[0], window.dates, window.market.interest, trades=1)
     believable = np.fmax(abs(holding.sharpe[0]), BELIEVABLE_SHARPE)
     chance = _best_of_many(len(window.experts)) / math.sqrt(years_of(window.dates))
-    sharpes = np.nan_to_num(np.where(money.ruined, 0, money.sharpe))
+    sharpes = np.nan_to_num(money.sharpe)
     best = int(sharpes.argmax())
     if sharpes[best] - chance <= believable:
         return None
@@ -67,16 +68,44 @@ def _too_much_money(window: Window) -> Notice | None:
     )
 
 
+def _unearned_hits(window: Window) -> Notice | None:
+    """A rule that reads a market which closes later knows the opening gap, but no order can be filled before it."""
+    market, best = window.market, window.best_by_hit_rate
+    hits = window.expert_hits
+    rate, voted = hits.hit_rate_when_voting[best], np.nan_to_num(hits.voting_rate[best]) * window.scored_days
+    rises = np.count_nonzero(window.outcomes > 0) / max(window.scored_days, 1)
+    if voted < LEAST_DAYS or rate - _best_of_many(len(window.experts)) * 0.5 / math.sqrt(voted) < max(rises, 1 - rises):
+        return None
+    # A trade that is delayed to the close has its first move on the day after.
+    next_close = np.where(
+        market.fill_kind == AT_NEXT_CLOSE, np.append(market.close[1:], market.close[-1]), market.close
+    )
+    after_fill = np.append(np.sign(next_close - market.fill)[1:], 0).astype(np.int8)
+    earned = count_hits(window.votes[:, [best]], after_fill, window.full).hit_rate_when_voting[0]
+    if not earned - 0.5 < (rate - 0.5) / 2:
+        return None
+    hint = " If it reads a market that closes later than this one, use lag=1." if 0 in window.lags.values() else ""
+    return Notice(
+        Kind.TOO_GOOD,
+        f"Hits that no trade could earn: {window.experts.names[best]} is right on {share(rate)} of its votes from "
+        f"close to close, but on {share(earned)} from its fill to the close. The move is over by then.{hint}",
+    )
+
+
 def _never_changes(window: Window) -> Notice | None:
     """An indicator that is returned as it is, such as RSI, is never below zero."""
     if not window.plugins or len(window) < LEAST_DAYS:
         return None
     changes = (window.expert_money.trades > 1) | window.expert_money.ruined
     changing = {window.experts.strategies[column].name for column in np.flatnonzero(changes)}
-    constant = [name for name in window.plugins if name not in changing]
+    sized = {each.name for each in set(window.experts.strategies) if each.sized}
+    constant = [name for name in window.plugins if name not in changing | sized]
     if not constant:
         return None
-    return Notice(Kind.POOL, f"The position of {some(constant)} never changes. Only the sign of its value counts.")
+    return Notice(
+        Kind.POOL,
+        f"The position of {some(constant)} never changes. Only the sign of its value counts, unless it has sized=True.",
+    )
 
 
 def _ruin(backtest: Backtest) -> Notice | None:

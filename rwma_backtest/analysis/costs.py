@@ -21,7 +21,7 @@ def gap_to_best(backtest: Backtest, summary: Summary) -> Gap:
         return float(yearly_growth(1 + row.gross_return, window.dates))
 
     best, own = summary.rows["best_by_return"], summary.learner
-    median_equity = np.median(backtest.learner.equity_over_seeds(window.terms.free()))
+    median_equity = np.median(backtest.learner.equity_over_seeds(backtest.learner.terms.free()))
     median_seed = float(yearly_growth(median_equity, window.dates))
     return Gap(
         learning=gross_cagr(best) - median_seed,
@@ -44,7 +44,7 @@ def cost_sensitivity(backtest: Backtest) -> Costs:
 
 
 def _net_return(backtest: Backtest, cost_bps: float, late: bool = False) -> float:
-    terms = replace(backtest.window.terms, cost=cost_bps / BASIS_POINTS)
+    terms = replace(backtest.learner.terms, cost=cost_bps / BASIS_POINTS)
     return float(backtest.learner.trade(backtest.settings.seed, terms, late).equity[-1] - 1)
 
 

@@ -4,28 +4,44 @@ from dataclasses import replace
 
 import numpy as np
 
-from rwma_backtest.analysis.calls import call_on
+from rwma_backtest.analysis.benchmark import hold_benchmark
+from rwma_backtest.analysis.calls import next_call
 from rwma_backtest.analysis.cautions import notices_on
 from rwma_backtest.analysis.figures import band_of, figures_at, lead_of_a_win
 from rwma_backtest.engine.backtest import Backtest, trade_calls
 from rwma_backtest.engine.mixture_run import run_mixture
-from rwma_backtest.engine.priors import HOLDER
+from rwma_backtest.engine.priors import HOLDER, prior_used
 from rwma_backtest.engine.window import Window
 from rwma_backtest.learners.registry import WEALTH
-from rwma_backtest.results.summary import Assumptions, Evaluation, Figures, Guarantee, Summary
+from rwma_backtest.market.prices import Prices
+from rwma_backtest.results.summary import Assumptions, Evaluation, Figures, Guarantee, Summary, TripSummary
 from rwma_backtest.settings.repeat import repeat_command
+from rwma_backtest.trading.accounts import Account
 from rwma_backtest.trading.fills import count_fills
-from rwma_backtest.trading.ledger import keep_books
-from rwma_backtest.trading.metrics import Hits, Money, count_hits, measure_money, wilson_interval
+from rwma_backtest.trading.ledger import Tally, keep_books
+from rwma_backtest.trading.metrics import count_hits, wilson_interval
+from rwma_backtest.trading.round_trips import RoundTrips, measure_trips, round_trips_of
+
+SIDES = {"all": (1, -1), "long": (1,), "short": (-1,)}
 
 
 def evaluate(backtest: Backtest) -> Evaluation:
     window, settings = backtest.window, backtest.settings
     rival_rows, rival_curves = _rivals(window)
-    mixture = backtest if backtest.learner.name == WEALTH else trade_calls(run_mixture(window, settings), settings)
-    rows = {"learner": learner_figures(backtest), **rival_rows, "wealth_mixture": learner_figures(mixture)}
-    curves = {"learner": backtest.account.equity, **rival_curves, "wealth_mixture": mixture.account.equity}
-    over_seeds = backtest.learner.equity_over_seeds(window.terms)
+    rows = {"learner": learner_figures(backtest), **rival_rows}
+    curves = {"learner": backtest.account.equity, **rival_curves}
+    if backtest.learner.name == WEALTH and not settings.band:
+        rows["wealth_mixture"], curves["wealth_mixture"] = rows["learner"], curves["learner"]
+    else:
+        mixture = trade_calls(run_mixture(window, replace(settings, band=0.0)), settings)
+        rows["wealth_mixture"], curves["wealth_mixture"] = learner_figures(mixture), mixture.account.equity
+    notices = notices_on(backtest)
+    benchmark = hold_benchmark(window.series, window.dates, settings)
+    if benchmark:
+        rows["benchmark"], curves["benchmark"] = benchmark.figures, benchmark.equity
+        notices += benchmark.notices
+
+    over_seeds = backtest.learner.equity_over_seeds(backtest.learner.terms)
     summary = Summary(
         symbol=window.prices.origin.symbol,
         start=window.dates[0].item(),
@@ -38,22 +54,21 @@ def evaluate(backtest: Backtest) -> Evaluation:
         band=band_of(over_seeds, rows["buy_and_hold"]),
         growth_lead=lead_of_a_win(curves, window.dates),
         assumptions=_assumptions(backtest),
-        notices=tuple(notices_on(backtest)),
-        data_hash=window.prices.digest(),
+        notices=tuple(notices),
+        data_hash=window.series.digest(window.prices),
         command=command_of(backtest),
-        next_call=call_on(backtest, len(window) - 1, backtest.learner.last.weights),
+        next_call=next_call(backtest),
+        round_trips=summarise_trips(backtest.account),
     )
     return Evaluation(summary, window.dates, curves, over_seeds)
 
 
 def learner_figures(backtest: Backtest) -> Figures:
     window, learner = backtest.window, backtest.learner
-    hits = count_hits(backtest.calls[:, np.newaxis], window.outcomes)
-    money = measure_money(backtest.account.tally, window.dates)
-    gross_equity = learner.trade(backtest.settings.seed, window.terms.free()).equity[-1]
+    gross = learner.trade(backtest.settings.seed, learner.terms.free())
+    (figures,) = _rows(window, [learner.name], backtest.calls[:, np.newaxis], backtest.account.tally, gross.tally)
 
-    mean_vote = 2 * learner.p_up - 1
-    expected_mistakes = float(np.sum(np.abs(window.outcomes) - window.outcomes * mean_vote)) / 2
+    expected_mistakes = float(np.sum(np.abs(window.outcomes) - window.outcomes * learner.expected_call)) / 2
     shortfall = learner.last.shortfall
     guarantee = Guarantee(
         expected_mistakes=expected_mistakes,
@@ -63,7 +78,19 @@ def learner_figures(backtest: Backtest) -> Figures:
         regret_unit=learner.regret_unit,
         shortfall=None if shortfall is None else shortfall * backtest.settings.cash,
     )
-    return replace(_row(window, learner.name, hits, money, 0, gross_equity), guarantee=guarantee)
+    return replace(figures, guarantee=guarantee)
+
+
+def vote_figures(window: Window, names: list[str], votes: np.ndarray) -> tuple[list[Figures], np.ndarray]:
+    """The row of each column of `votes`, and days x columns of their equity."""
+    books = keep_books(votes, window.market, window.terms, window.full, curves=True)
+    gross = keep_books(votes, window.market, window.terms.free(), window.full)
+    return _rows(window, names, votes, books.tally, gross.tally), books.curves
+
+
+def summarise_trips(account: Account) -> dict[str, TripSummary]:
+    trips = round_trips_of(account)
+    return {name: _trip_summary(trips, sides) for name, sides in SIDES.items()}
 
 
 def command_of(backtest: Backtest) -> str | None:
@@ -75,44 +102,62 @@ def command_of(backtest: Backtest) -> str | None:
 
 def _rivals(window: Window) -> tuple[dict[str, Figures], dict[str, np.ndarray]]:
     """The rows that learn nothing, and their equity."""
-    by_hits, by_return = window.best_by_hit_rate, window.best_by_return
-    rivals = {
-        "best_by_hit_rate": (window.experts.names[by_hits], window.votes[:, by_hits]),
-        "best_by_return": (window.experts.names[by_return], window.votes[:, by_return]),
-        "buy_and_hold": (HOLDER, np.ones(len(window))),
-        "equal_vote": ("equal_vote", np.sign(window.votes.sum(axis=1, dtype=np.int32))),
-    }
-    votes = np.column_stack([votes for _, votes in rivals.values()]).astype(np.int8)
-    books = keep_books(votes, window.market, window.terms, curves=True)
-    gross_equity = keep_books(votes, window.market, window.terms.free()).tally.equity
-    hits, money = count_hits(votes, window.outcomes), measure_money(books.tally, window.dates)
-    rows, curves = {}, {}
-    for column, (key, (name, _)) in enumerate(rivals.items()):
-        rows[key] = _row(window, name, hits, money, column, gross_equity[column])
-        curves[key] = books.curves[:, column]
-    return rows, curves
+    keys = ["best_by_hit_rate", "best_by_return", "buy_and_hold", "equal_vote"]
+    best = [window.best_by_hit_rate, window.best_by_return]
+    majority = np.sign(window.votes.sum(axis=1, dtype=np.int32))
+    votes = np.column_stack([window.votes[:, best], np.full(len(window), window.full), window.full * majority])
+    names = [*(window.experts.names[column] for column in best), HOLDER, "equal_vote"]
+    rows, curves = vote_figures(window, names, votes.astype(np.int8))
+    return dict(zip(keys, rows, strict=True)), dict(zip(keys, curves.T, strict=True))
 
 
-def _row(window: Window, name: str, hits: Hits, money: Money, column: int, gross_equity: float) -> Figures:
-    figures = figures_at(name, float(hits.mistakes[column]), window.scored_days, money, column)
-    return replace(
-        figures,
-        voting_rate=float(hits.voting_rate[column]),
-        hit_rate_interval=wilson_interval(figures.hit_rate, window.scored_days),
-        gross_return=float(gross_equity) - 1,
+def _rows(window: Window, names: list[str], calls: np.ndarray, net: Tally, gross: Tally) -> list[Figures]:
+    """A row for each column of `calls`, whose accounts with and without costs are tallied already."""
+    hits, money = count_hits(calls, window.outcomes, window.full), window.measure(net)
+    rows = []
+    for column, name in enumerate(names):
+        shared = figures_at(name, float(hits.mistakes[column]), window.scored_days, money, column)
+        row = replace(
+            shared,
+            voting_rate=float(hits.voting_rate[column]),
+            hit_rate_when_voting=float(hits.hit_rate_when_voting[column]),
+            hit_rate_interval=wilson_interval(shared.hit_rate, window.scored_days),
+            gross_return=float(gross.equity[column]) - 1,
+            exposure=float(window.exposure(net)[column]),
+        )
+        rows.append(row)
+    return rows
+
+
+def _trip_summary(trips: RoundTrips, sides: tuple[int, ...]) -> TripSummary:
+    figures = measure_trips(*map(trips.on_side, sides))
+    counted = trips.is_closed & np.isin(trips.side, sides)
+    has_any = bool(counted.any())
+    return TripSummary(
+        round_trips=int(figures.round_trips[0]),
+        win_rate=float(figures.win_rate[0]),
+        profit_factor=float(figures.profit_factor[0]),
+        mean_return=float(trips.returns[counted].mean()) if has_any else np.nan,
+        mean_days=float((trips.exit - trips.entry)[counted].mean()) if has_any else np.nan,
     )
 
 
 def _assumptions(backtest: Backtest) -> Assumptions:
-    settings = backtest.settings
+    settings, window = backtest.settings, backtest.window
+    rates = window.series.rates
     return Assumptions(
-        fills=count_fills(backtest.window.market),
+        fills=count_fills(window.market),
         cost_bps=settings.cost_bps,
+        fee=settings.fee,
         short_bps=settings.short_bps,
         long_only=settings.long_only,
         cash=settings.cash,
+        interest=(rates.origin.source or "a frame") if isinstance(rates, Prices) else rates,
+        band=settings.band,
+        prior=prior_used(window.experts, settings),
         draw=backtest.learner.draw,
         seed=settings.seed,
         sleeping=settings.sleeping,
-        dividends_known=backtest.window.prices.origin.adjusted,
+        learn_from=window.learning.dates[0].item() if window.lead_in else None,
+        dividends_known=window.prices.origin.adjusted,
     )

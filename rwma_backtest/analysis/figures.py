@@ -21,6 +21,11 @@ def figures_at(name: str, mistakes: float, scored_days: int, money: Money, colum
     )
 
 
+def carried(equity: np.ndarray, dates: np.ndarray, calendar: np.ndarray) -> np.ndarray:
+    """The equity on each day of `calendar`: that of the latest of `dates`, or the first."""
+    return equity[np.maximum(np.searchsorted(dates, calendar, side="right") - 1, 0)]
+
+
 def band_of(final_equities: np.ndarray, holding: Figures) -> Band:
     """`final_equities` has one for each seed."""
     returns = final_equities - 1

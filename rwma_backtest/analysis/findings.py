@@ -7,6 +7,7 @@ import pandas as pd
 
 from rwma_backtest.analysis.costs import cost_sensitivity, gap_to_best
 from rwma_backtest.analysis.evaluate import evaluate
+from rwma_backtest.analysis.grids import Grid, grids_of
 from rwma_backtest.analysis.hindsight import hindsight_beta, leaderboard
 from rwma_backtest.analysis.luck import tests_of_luck
 from rwma_backtest.analysis.timeline import Timeline, make_timeline
@@ -38,6 +39,10 @@ class Findings:
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
         return leaderboard(self.backtest)
+
+    @cached_property
+    def grids(self) -> list[Grid]:
+        return grids_of(self.backtest.window, self.backtest.settings.grid_figure)
 
     @cached_property
     def analysis(self) -> Analysis:

@@ -22,9 +22,10 @@ def hindsight_beta(backtest: Backtest) -> HindsightBeta | None:
     window = backtest.window
     if len(window.experts) < 2 or not window.scored_days:
         return None
-    tightest = best_beta(len(window.experts), float(window.expert_hits.mistakes.min()))
-    rounds = mistakes(window.votes, window.outcomes, sleeping=False)
-    prior = prior_weights(window.experts, backtest.settings)
+    prior, best = prior_weights(window.experts, backtest.settings), window.best_by_hit_rate
+    # The bound against an expert is that of an equal pool in which it would have the same starting weight.
+    tightest = best_beta(1 / prior[best], float(window.expert_hits.mistakes[best]))
+    rounds = mistakes(window.votes, window.outcomes, sleeping=False, full=window.full)
     expected_mistakes = {
         beta: Player(Rwma(beta), prior, seed=0, sleeping=False).play(rounds).losses.sum() for beta in (*BETAS, tightest)
     }

@@ -9,7 +9,6 @@ from rwma_backtest.engine.window import Window
 from rwma_backtest.jit import blocks, in_threads, kernel
 from rwma_backtest.results.analysis import Chance, Halves, Luck, Switching
 from rwma_backtest.results.summary import Evaluation
-from rwma_backtest.trading.accounts import follow_targets
 from rwma_backtest.trading.metrics import daily_returns
 
 SHUFFLES = 199
@@ -23,7 +22,7 @@ def tests_of_luck(backtest: Backtest, evaluation: Evaluation) -> Luck | None:
     if window.scored_days < LEAST_DAYS:
         return None
     moved = window.outcomes != 0
-    hits_over_buying = (backtest.calls - 1) * window.outcomes / 2
+    hits_over_buying = (backtest.calls / window.full - 1) * window.outcomes / 2
     holding = daily_returns(evaluation.curves["buy_and_hold"])[:, np.newaxis]
     shuffled = shuffled_in_blocks(window.outcomes[moved], SHUFFLES)
     return Luck(
@@ -41,9 +40,9 @@ def _beside_chance(hit_rate: float, by_chance: np.ndarray) -> Chance:
     return Chance(float(hit_rate), float(np.median(by_chance)), p_value=float(1 + as_good) / (1 + len(by_chance)))
 
 
-def _hit_rates(leads: np.ndarray, days: int) -> np.ndarray:
+def _hit_rates(leads: np.ndarray, window: Window) -> np.ndarray:
     """From hits less misses."""
-    return 0.5 + leads.astype(float) / (2 * days)
+    return 0.5 + leads.astype(float) / (2 * window.scored_days * window.full)
 
 
 def _best_by_chance(window: Window, shuffled: np.ndarray) -> Chance:
@@ -53,7 +52,7 @@ def _best_by_chance(window: Window, shuffled: np.ndarray) -> Chance:
         (outcomes @ window.votes[moved, columns].astype(np.float32)).max(axis=1)
         for columns in blocks(len(window.experts), 1024)
     ]
-    by_chance = _hit_rates(np.max(best_of_blocks, axis=0), window.scored_days)
+    by_chance = _hit_rates(np.max(best_of_blocks, axis=0), window)
     return _beside_chance(window.expert_hits.hit_rate.max(), by_chance)
 
 
@@ -61,14 +60,13 @@ def _halves(window: Window) -> Halves:
     early, late = window.halves
     winner = early.best_by_return
     later_returns = late.expert_money.total_return
-    holding = follow_targets(np.ones(len(late), np.int8), late.market, late.terms)
     return Halves(
         split=late.dates[0].item(),
         winner=window.experts.names[winner],
         first_return=float(early.expert_money.total_return[winner]),
         second_return=float(later_returns[winner]),
         second_rank=1 + int(np.count_nonzero(later_returns > later_returns[winner])),
-        second_buy_and_hold=float(holding.equity[-1] - 1),
+        second_buy_and_hold=float(late.holding.equity[-1] - 1),
     )
 
 
@@ -76,7 +74,7 @@ def _switching(window: Window, shuffled: np.ndarray) -> list[Switching]:
     days = np.flatnonzero(window.outcomes)
     sequences = [window.outcomes[days], *shuffled]
     leads = np.array(in_threads(lambda outcomes: best_switching(window.votes, days, outcomes, SWITCHES), sequences))
-    rates = _hit_rates(leads, len(days))
+    rates = _hit_rates(leads, window)
     actual, by_chance = rates[0], rates[1:]
     return [Switching(**vars(_beside_chance(actual[k], by_chance[:, k])), switches=k) for k in range(SWITCHES + 1)]
 

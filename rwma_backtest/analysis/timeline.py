@@ -44,7 +44,7 @@ def make_timeline(backtest: Backtest) -> Timeline:
         weights[place] = snapshot.weights
         regret[place] = snapshot.regret
         bound[place] = np.nan if snapshot.bound is None else snapshot.bound
-    over_seeds = backtest.learner.equity_over_seeds(window.terms, every_day=True)
+    over_seeds = backtest.learner.equity_over_seeds(backtest.learner.terms, every_day=True)
     band = np.quantile(over_seeds[rows], BAND_QUANTILES, axis=1)
     return Timeline(window.dates[rows], regret, bound, _grouped(weights, window.experts.names), band)
 
@@ -79,7 +79,10 @@ def monthly_returns(backtest: Backtest) -> pd.DataFrame:
 def rolling_hit_rates(backtest: Backtest) -> RollingHitRates:
     span = min(YEAR, max(len(backtest.window) // 4, 1))
     rates = {}
-    for key, calls in (("learner", backtest.calls), ("buy_and_hold", np.ones_like(backtest.calls))):
+    for key, calls in (
+        ("learner", backtest.calls),
+        ("buy_and_hold", np.full_like(backtest.calls, backtest.window.full)),
+    ):
         rates[key] = _daily_hits(backtest.window, calls).rolling(span, min_periods=1).mean().to_numpy(copy=True)
         rates[key][: span - 1] = np.nan
     return RollingHitRates(span, rates)
@@ -96,5 +99,5 @@ def _returns_by(equity: np.ndarray, dates: np.ndarray, unit: str) -> pd.Series:
 
 def _daily_hits(window: Window, calls: np.ndarray) -> pd.Series:
     """1 for a hit, 0 for a miss and 1/2 for cash, on the day of the outcome; NaN on a flat day."""
-    hits = np.where(window.outcomes == 0, np.nan, (1 + calls * window.outcomes) / 2)
+    hits = np.where(window.outcomes == 0, np.nan, (1 + calls / window.full * window.outcomes) / 2)
     return pd.Series(hits[:-1], index=date_index(window.dates[1:]))

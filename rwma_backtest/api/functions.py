@@ -1,7 +1,8 @@
 """The functions of the Python API for prices. Options are keywords, and no rwma.toml is read."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol, Unpack, overload
+from datetime import date
+from typing import Any, Unpack, overload
 
 import pandas as pd
 
@@ -16,22 +17,15 @@ from rwma_backtest.learners.registry import make_rule, rule_spec
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.sources import load_one, reads_differently
 from rwma_backtest.market.watchlist import Watchlist, alone, gather, refuse_shared_splits
+from rwma_backtest.portfolio.compare import compare_on_watchlist
 from rwma_backtest.portfolio.run import run_portfolio
 from rwma_backtest.portfolio.shares import Shares
 from rwma_backtest.report.documents import Document, comparison_document
-from rwma_backtest.settings import Settings, make_settings
-from rwma_backtest.settings.keywords import BacktestOptions, CheckOptions, CompareOptions, LoadOptions, PathName, Spec
+from rwma_backtest.results.comparison import Comparison
+from rwma_backtest.settings import Settings, make_settings, parse_day
+from rwma_backtest.settings.keywords import BacktestOptions, CheckOptions, Day, LoadOptions, RunOptions, Source, Spec
 from rwma_backtest.settings.options import OPTIONS
 
-
-class Frame(Protocol):
-    """A pandas frame or Series, or a polars frame."""
-
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-
-
-Source = PathName | Frame
 Sources = list[Any] | tuple[Source, ...] | Mapping[str, Source]
 
 
@@ -104,25 +98,36 @@ def backtest(prices: Source | Sources, **options: Unpack[BacktestOptions]) -> Re
         Files of strategies, or folders of them. They join the default pool.
     signals : path or list of paths, optional
         Dated tables of votes that were made elsewhere.
+    others : dict, optional
+        More sources by name, which strategies read as `bars.other(name)`.
     start, end : str or date, optional
         The window. Bars before it warm the indicators up. By default it begins when every expert is ready.
+    learn_from : str or date, optional
+        The day on which the weights and draws begin, if that is before the accounts do.
     learner : str or Learner, default "rwma"
         Or "wma", "adahedge", "fixed_share", "mlpoly", "exp3" or "wealth".
     beta, alpha : float, optional
         The learner's parameters, between 0 and 1: what a mistake multiplies a weight by, and the share of the
         weight that "fixed_share" hands back each day.
-    objective : {"hits", "pnl"}, default "hits"
-        Learn from mistakes, or from returns.
+    objective : {"hits", "net", "pnl"}, default "hits"
+        Learn from mistakes, from mistakes and the cost of trading, or from returns.
     sleeping : bool, default False
         An expert that abstains sits the day out.
-    prior : {"equal", "family"}, dict or list, default "equal"
-        The starting weights. A dict gives them by name, and a list for each expert in turn.
+    prior : {"holding", "equal", "family"}, dict or list, default "holding"
+        The starting weights: half to buy-and-hold, all equal, or equal for each strategy. A dict gives them by
+        name, and a list for each expert in turn.
     draw : {"lazy", "independent", "fractional"}, default "lazy"
         How the vote becomes a call.
     seed : int, default 0
         Of the random draws.
     cost_bps : float, default 5
         The cost of a trade, in basis points (0.01%) of its value.
+    fee : float, default 0
+        A fixed fee for each order, in money.
+    interest_pct : float, str, path or frame, default 0
+        What cash earns, in percent a year: a number, or a dated table of them.
+    band : float, default 0
+        The learner trades only when its share of equity is more than this from the target.
     short_bps : float, default 0
         The yearly fee on a short, in basis points.
     fill : {"auto", "open", "close"}, default "auto"
@@ -131,6 +136,10 @@ def backtest(prices: Source | Sources, **options: Unpack[BacktestOptions]) -> Re
         SELL goes to cash instead of short.
     cash : float, default 10000
         The starting cash.
+    benchmark : str, path or frame, optional
+        Another source to hold, as one more row and line.
+    grid_figure : str, default "sharpe"
+        The column of `Result.experts` that the report maps over a grid's parameters.
     weights : dict, optional
         Each symbol's share of a portfolio, in any scale. By default they are equal.
     jobs : int, optional
@@ -161,15 +170,17 @@ def backtest(prices: Source | Sources, **options: Unpack[BacktestOptions]) -> Re
     return run_watchlist(gather(prices, settings), pool, settings)
 
 
-def compare_learners(prices: Source, **options: Unpack[CompareOptions]) -> Document:
+def compare_learners(prices: Source | Sources, test_from: Day | None = None, **options: Unpack[RunOptions]) -> Document:
     """Run every learner, objective and draw on the same votes.
 
     Parameters
     ----------
-    prices : str, path or frame
-        One symbol, as `load_prices` takes it.
+    prices : str, path, frame, list or dict
+        As for `backtest`. With several symbols, each choice's figures are those of its portfolio.
+    test_from : str or date, optional
+        Also give each choice's figures `before` and `after` this day, and the `earlier_winner`'s later rank.
     **options
-        Those of `backtest`, but for the ones that choose the learner and those of a portfolio.
+        Those of `backtest`, but for `learner`, `alpha`, `objective`, `draw`, `benchmark` and `grid_figure`.
 
     Returns
     -------
@@ -183,9 +194,10 @@ def compare_learners(prices: Source, **options: Unpack[CompareOptions]) -> Docum
     >>> rows[0]["learner"], rows[0]["objective"], rows[0]["draw"]
     ('rwma', 'hits', 'lazy')
     """
-    settings = _settings("compare_learners", options, CompareOptions.__optional_keys__)
+    settings = _settings("compare_learners", options, RunOptions.__optional_keys__)
     pool = prepare(settings)
-    return comparison_document(compare.compare_learners(load_one(prices, settings), pool, settings))
+    day = None if test_from is None else parse_day("test_from", test_from)
+    return comparison_document(compare_watchlist(gather(prices, settings), pool, settings, day))
 
 
 def check_strategy(strategy: Spec, prices: Source | None = None, **options: Unpack[CheckOptions]) -> None:
@@ -200,7 +212,7 @@ def check_strategy(strategy: Spec, prices: Source | None = None, **options: Unpa
     prices : str, path or frame, optional
         What to check it on. By default, the S&P 500 sample.
     **options
-        `plugins`, and those of `load_prices` from `symbol` on.
+        `plugins`, `others`, and those of `load_prices` from `symbol` on.
 
     Raises
     ------
@@ -218,23 +230,39 @@ def check_strategy(strategy: Spec, prices: Source | None = None, **options: Unpa
     allowed = CheckOptions.__optional_keys__
     settings = _settings("check_strategy", options, allowed, strategies=[strategy])
     given = None if prices is None else load_one(prices, settings)
-    for checked in check_experts(make_pool(settings).experts, given):
+    pool = make_pool(settings)
+    for checked in check_experts(pool.experts, given, pool.series.others):
         if checked.error:
             raise checked.error
 
 
 def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Result | Portfolio:
     """What `backtest` and `rwma run` do once they know the symbols."""
+    prices = _only_symbol(watchlist, settings)
+    if prices is None:
+        return Portfolio(run_portfolio(watchlist, pool, settings), [*watchlist.inputs, *pool.inputs], pool, settings)
+    return Result(run_backtest(prices, pool, alone(prices, settings)))
+
+
+def compare_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings, test_from: date | None) -> Comparison:
+    """What `compare_learners` and `rwma compare` do once they know the symbols."""
+    prices = _only_symbol(watchlist, settings)
+    if prices is None:
+        return compare_on_watchlist(watchlist, pool, settings, test_from)
+    return compare.compare_learners(prices, pool, alone(prices, settings), test_from)
+
+
+def _only_symbol(watchlist: Watchlist, settings: Settings) -> Prices | None:
+    """None for a portfolio. Options that do not fit the number of symbols are refused."""
     refuse_shared_splits(watchlist, settings)
     if watchlist.is_portfolio:
-        run = run_portfolio(watchlist, pool, settings)
-        return Portfolio(run, [*watchlist.inputs, *pool.inputs], pool, settings)
+        return None
     (prices,) = watchlist.entries
     assert isinstance(prices, Prices)
     shares = Shares(settings)
     shares.weight_of(prices.origin.symbol, prices.names)
     shares.check(failed={})
-    return Result(run_backtest(prices, pool, alone(prices, settings)))
+    return prices
 
 
 def _settings(function: str, options: Mapping[str, object], allowed: frozenset[str], **fixed: object) -> Settings:

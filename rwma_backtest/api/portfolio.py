@@ -10,11 +10,11 @@ from rwma_backtest.analysis.findings import Findings
 from rwma_backtest.analysis.tables import portfolio_daily_table, symbols_table
 from rwma_backtest.engine.backtest import run_backtest
 from rwma_backtest.experts.pool import Pool
-from rwma_backtest.market.watchlist import Entry, alone
+from rwma_backtest.market.watchlist import Entry
 from rwma_backtest.output import check_writable
 from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio.run import PortfolioRun
-from rwma_backtest.portfolio.tasks import Member, read_again
+from rwma_backtest.portfolio.tasks import Member, for_one_symbol, read_again
 from rwma_backtest.report import sentences
 from rwma_backtest.report.documents import Document, portfolio_document
 from rwma_backtest.settings import Settings, as_path
@@ -118,7 +118,7 @@ def _draft_pages(entry: Entry, members: list[Member], pool: Pool, settings: Sett
     from rwma_backtest.report.files import draft_run
 
     drafts = []
-    for prices in read_again(entry, members, settings):
-        backtest = run_backtest(prices, pool, alone(prices, settings), cuts=0)
+    for prices, own in read_again(entry, members, settings):
+        backtest = run_backtest(prices, for_one_symbol(pool), own, cuts=0)
         drafts.append(draft_run(Findings(backtest), each_chart=False))
     return drafts

@@ -8,8 +8,9 @@ import pandas as pd
 from rwma_backtest.analysis import tables
 from rwma_backtest.analysis.calls import explain
 from rwma_backtest.analysis.findings import Findings
-from rwma_backtest.engine.backtest import Backtest
-from rwma_backtest.errors import RwmaError, unknown
+from rwma_backtest.api.trading import Trading
+from rwma_backtest.engine.backtest import Backtest, trade_votes
+from rwma_backtest.errors import RwmaError, some, unknown
 from rwma_backtest.output import plain
 from rwma_backtest.report import sentences
 from rwma_backtest.report.documents import Document, explanation_document, summary_document
@@ -23,7 +24,7 @@ if TYPE_CHECKING:  # matplotlib is slow to load, so the methods that draw import
     from rwma_backtest.report.files import Report
 
 
-class Result:
+class Result(Trading):
     """One symbol's finished backtest, as `backtest` returns it.
 
     Returns and rates are fractions, and money is in the units of `cash`. The tables are the caller's own:
@@ -40,6 +41,7 @@ class Result:
     """
 
     def __init__(self, backtest: Backtest) -> None:
+        super().__init__(backtest)
         self._backtest = backtest
         self._findings = Findings(backtest)
 
@@ -48,27 +50,39 @@ class Result:
         return self._findings.summary
 
     @cached_property
-    def daily(self) -> pd.DataFrame:
-        """A row per bar: the call made after that `close`, its `position`, and the `equity` at that close.
-
-        So the first row's equity is the starting cash, and the last row is tomorrow's call.
-        """
-        return tables.daily_table(self._backtest)
-
-    @cached_property
     def votes(self) -> pd.DataFrame:
-        """The rows of `daily`, and a column per expert: +1 up, -1 down, 0 abstain."""
-        return tables.votes_table(self._backtest)
+        """The rows of `daily`, and a column per expert: +1 up, -1 down, 0 abstain, or a sized one's target."""
+        return tables.votes_table(self._backtest.window)
 
     @cached_property
     def experts(self) -> pd.DataFrame:
-        """A row per expert, by name: its figures, and its `weight` after the last close."""
+        """A row per expert, by name: its figures, its `weight` after the last close, and its parameters."""
         return tables.experts_table(self._backtest)
 
-    @cached_property
-    def trades(self) -> pd.DataFrame:
-        """A row per trade of the learner, on the day of its fill."""
-        return tables.trades_table(self._backtest)
+    def expert(self, name: str) -> Trading:
+        """One expert's own `daily`, `trades` and `round_trips`, over the same days and at the same costs.
+
+        Parameters
+        ----------
+        name : str
+            As in the index of `experts`. A strategy's bare name will do if the pool has one variant of it.
+
+        Examples
+        --------
+        >>> import rwma_backtest as rb
+        >>> rb.backtest("sample:sp500").expert("always_up").trades.action.tolist()
+        ['BUY']
+        """
+        backtest = self._backtest
+        experts = backtest.window.experts
+        variants = [column for column, each in enumerate(experts.strategies) if each.name == name]
+        if name in experts.names:
+            variants = [experts.names.index(name)]
+        if not variants:
+            raise RwmaError(unknown("expert", name, experts.names[:2000]))
+        if len(variants) > 1:
+            raise RwmaError(f"{name} has several variants. Name one: {some([experts.names[at] for at in variants])}.")
+        return Trading(trade_votes(backtest.window, variants[0], backtest.settings))
 
     def summary(self) -> Document:
         """The figures of the first screen, as the dict that `rwma run --json` prints."""
@@ -120,7 +134,8 @@ class Result:
         Parameters
         ----------
         name : str
-            One of equity, regret, weights, costs, drawdowns, hit_rate, months and positions.
+            One of equity, regret, weights, costs, drawdowns, hit_rate, months and positions. A pool with a large grid
+            also has grid, and grid2 and grid3 for further ones. A pool of one strategy has no regret or weights.
 
         Examples
         --------

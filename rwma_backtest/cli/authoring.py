@@ -86,7 +86,7 @@ def check(specs: tuple[str, ...], source: str | None, plugins: tuple[str, ...], 
     prices = load_one(source, settings) if source else None
 
     results = []
-    for checked in check_experts(pool.experts, prices):
+    for checked in check_experts(pool.experts, prices, pool.series.others):
         results.append(vars(checked) | {"error": str(checked.error) if checked.error else None})
         if checked.error:
             console.tell(f"Error: {checked.error}")

@@ -1,5 +1,7 @@
 """The commands that backtest: run, explain and compare."""
 
+from dataclasses import replace
+
 import click
 
 from rwma_backtest.cli import console, options
@@ -56,7 +58,7 @@ def run(**flags: object) -> None:
 @click.argument("source", required=False)
 @click.option("--date", metavar="DATE", help="The close after which the call was made.  [the last]")
 @click.option("--all", "everyone", is_flag=True, help=f"List every expert, not the {SHOWN_EXPERTS} heaviest.")
-@options.flags(*options.ONE_BACKTEST, *options.COMMON)
+@options.flags(*options.ONE_CALL, *options.COMMON)
 def explain(source: str | None, date: str | None, everyone: bool, **flags: object) -> None:
     """Show one day's votes, weights, draw, trade and outcome."""
     from rwma_backtest.analysis import calls
@@ -78,32 +80,37 @@ def explain(source: str | None, date: str | None, everyone: bool, **flags: objec
 
 
 @options.command()
-@click.argument("source", required=False)
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@click.option("--test-from", metavar="DATE", help="Show each choice before and after this day.")
+@click.option("--all", "everything", is_flag=True, help="Show every choice, not one screen of them.")
 @options.flags(*options.COMPARING, *options.REPORTS, *options.COMMON)
-def compare(source: str | None, **flags: object) -> None:
-    """Set all learners, objectives and draws side by side."""
-    from rwma_backtest.analysis.compare import compare_learners
-    from rwma_backtest.engine.priors import check_prior
-    from rwma_backtest.experts.pool import make_pool
-    from rwma_backtest.market.sources import load_one
+def compare(test_from: str | None, everything: bool, **flags: object) -> None:
+    """Set the learners, objectives and draws side by side.
+
+    With several symbols, each choice's figures are those of its portfolio.
+    """
+    from rwma_backtest.api.functions import compare_watchlist
+    from rwma_backtest.engine.backtest import prepare
     from rwma_backtest.report.documents import comparison_document
     from rwma_backtest.report.terminal.comparison import show_comparison
 
     request = console.request_of(flags)
-    settings, command = request.settings, request.command
+    settings, command = replace(request.settings, benchmark=None), request.command
+    day = parse_day("--test-from", test_from) if test_from else None
     if command.report:
         check_writable(request.report_folder)
-    pool = make_pool(settings)
-    check_prior(pool.experts, settings)
-    prices = load_one(source or console.one_source(request), settings)
-    comparison = compare_learners(prices, pool, settings)
+    pool = prepare(settings)
+    watchlist = console.watchlist_of(request)
+    comparison = compare_watchlist(watchlist, pool, settings, day)
     console.warn(comparison.summary.warnings)
     if command.json:
         console.show_json(comparison_document(comparison))
     else:
-        show_comparison(comparison)
+        show_comparison(comparison, everything)
     if command.report:
         from rwma_backtest.report.files import write_comparison
 
-        inputs = [*filter(None, [prices.origin.path]), *pool.inputs]
-        console.name_files({"Chart": write_comparison(comparison, request.report_folder, inputs)}, command.json)
+        chart = write_comparison(comparison, request.report_folder, [*watchlist.inputs, *pool.inputs])
+        console.name_files({"Chart": chart}, command.json)
+    if comparison.summary.failed:
+        raise SystemExit(console.SOME_FAILED)

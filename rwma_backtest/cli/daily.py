@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--csv", metavar="FILE.csv", help="With --history: also write the calls to this file.")
 @click.option("--anew", is_flag=True, help="Begin a new record beside the old one, with a new start.")
 @click.option("--show-command", is_flag=True, help="Print the backtest that ends in each call.")
-@options.flags(*options.ONE_BACKTEST, *options.COMMON)
+@options.flags(*options.ONE_CALL, *options.COMMON)
 def signal(
     sources: tuple[str, ...], history: bool, csv: str | None, anew: bool, show_command: bool, **flags: object
 ) -> None:

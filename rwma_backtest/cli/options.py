@@ -7,7 +7,7 @@ from typing import TypeVar
 import click
 
 from rwma_backtest.settings.declaring import Form, Option, Topic
-from rwma_backtest.settings.keywords import BacktestOptions, CheckOptions, CompareOptions, SourceOptions
+from rwma_backtest.settings.keywords import BacktestOptions, CheckOptions, RunOptions, SourceOptions
 from rwma_backtest.settings.options import COMMAND_OPTIONS, OPTIONS, Settings
 from rwma_backtest.specs import spell
 
@@ -21,9 +21,8 @@ COMMON = frozenset({"json", "workspace", "ignore_config"})
 REPORTS = frozenset({"out", "report"})
 READING = SourceOptions.__optional_keys__
 CHECKING = CheckOptions.__optional_keys__
-COMPARING = CompareOptions.__optional_keys__
-PORTFOLIO = frozenset({"weights", "scheduler"})
-ONE_BACKTEST = BacktestOptions.__optional_keys__ - PORTFOLIO
+COMPARING = RunOptions.__optional_keys__
+ONE_CALL = BacktestOptions.__optional_keys__ - {"weights", "scheduler", "benchmark", "grid_figure"}
 
 
 class ByTopic(click.Command):

@@ -1,9 +1,10 @@
 """All that the daily signal takes from a backtest."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from rwma_backtest.analysis.calls import call_on
+from rwma_backtest.analysis.calls import next_call
 from rwma_backtest.analysis.cautions import notices_on
 from rwma_backtest.analysis.evaluate import command_of
 from rwma_backtest.daily.entries import Decision
@@ -22,13 +23,16 @@ class LastDay:
     call: Call
     start: date
     prices: Prices  # as the backtest saw them: up to its end, and without the rows that are no trading days
+    data_hash: str
+    experts: int
+    lags: Mapping[str, int]  # at which strategies read the other series
     notices: tuple[Notice, ...]
     command: str | None  # that repeats it
 
     @property
     def decision(self) -> Decision:
         """The part of the call that the journal keeps."""
-        return Decision(self.call.as_of, self.call.action, self.call.p_up, None, self.call.position)
+        return Decision(self.call.as_of, self.call.action, self.call.p_up, self.call.p_down, self.call.position)
 
 
 def last_day(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> LastDay:
@@ -36,9 +40,12 @@ def last_day(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> LastD
     backtest = run_backtest(prices, pool, settings, cuts)
     window = backtest.window
     return LastDay(
-        call=call_on(backtest, len(window) - 1, backtest.learner.last.weights),
+        call=next_call(backtest),
         start=window.dates[0].item(),
         prices=window.prices,
+        data_hash=window.series.digest(window.prices),
+        experts=len(window.experts),
+        lags=window.lags,
         notices=tuple(notices_on(backtest)),
         command=command_of(backtest),
     )

@@ -7,10 +7,23 @@ from rwma_backtest.daily.history import History, ScoredCall, TrackRecord
 from rwma_backtest.daily.notes import notes_on
 from rwma_backtest.daily.signal import Morning, Signal
 from rwma_backtest.output import csv_text
+from rwma_backtest.report.documents import call_document
 
 Document = dict[str, object]
 
-CALL_COLUMNS = ("as_of", "action", "p_up", "position", "close", "recorded_at", "outcome_date", "move", "result", "late")
+CALL_COLUMNS = (
+    "as_of",
+    "action",
+    "p_up",
+    "position",
+    "close",
+    "recorded_at",
+    "outcome_date",
+    "move",
+    "result",
+    "late",
+    "p_down",
+)
 
 
 def morning_document(morning: Morning) -> Document:
@@ -24,11 +37,7 @@ def morning_document(morning: Morning) -> Document:
 def signal_document(signal: Signal) -> Document:
     return {
         **asdict(signal.record.subject),
-        "as_of": str(signal.decision.as_of),
-        "action": signal.decision.action,
-        "p_up": signal.decision.p_up,
-        "position": signal.decision.position,
-        "leaders": [asdict(leader) for leader in signal.call.leaders],
+        **call_document(signal.call),
         "changed": signal.changed,
         "previous": _previous(signal.entry.previous),
         "record": signal.record.number,
@@ -83,6 +92,7 @@ def _call_document(scored: ScoredCall) -> Document:
         "as_of": str(call.as_of),
         "action": call.decision.action,
         "p_up": call.decision.p_up,
+        "p_down": call.decision.p_down,
         "position": call.decision.position,
         "close": call.close,
         "recorded_at": call.recorded_at.isoformat(),

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from rwma_backtest.engine.backtest import choose_learner
 from rwma_backtest.errors import some
@@ -13,9 +14,9 @@ from rwma_backtest.specs import spell
 # The options that change a call, each with the value that a record is taken to have if it is older than the option.
 RECORDED = {name: option.recorded.otherwise for name, option in OPTIONS.items() if option.recorded}
 
-# When a release makes other calls from the same options, add a clause here that says how, like
-# "the draw now follows one expert". Every record then ends, and the new one gives that as its reason.
-METHOD_CHANGES: tuple[str, ...] = ()
+# When a release makes other calls from the same options, add a clause here that says how.
+# Every record then ends, and the new one gives that as its reason.
+METHOD_CHANGES = ("rwma now draws one expert and follows it, into cash too, where it used to draw only BUY or SELL",)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ def make_setup(settings: Settings, experts: list[str], code: str, columns: list[
     """Today's setup, from one symbol's own settings."""
     options = {name: getattr(settings, name) for name in RECORDED}
     options["learner"] = choose_learner(settings).name  # with beta, and in one spelling
+    # A file goes by its name alone, so that the workspace can move.
+    options["others"] = {name: Path(str(source)).name for name, source in settings.others.items()}
+    if isinstance(settings.interest_pct, str):
+        options["interest_pct"] = Path(settings.interest_pct).name
     return Setup(
         options=json.loads(json.dumps(options, default=str, sort_keys=True)),
         experts=tuple(sorted(experts)),

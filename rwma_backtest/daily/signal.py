@@ -1,7 +1,7 @@
 """The daily signal: the last row of a backtest from a pinned start, entered in the journal."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 from rwma_backtest import clock, progress
@@ -14,7 +14,7 @@ from rwma_backtest.daily.recording import Entry, enter_call
 from rwma_backtest.daily.scoring import score_calls
 from rwma_backtest.daily.setup import Setup, differences, make_setup
 from rwma_backtest.daily.timing import Timing, timing_of
-from rwma_backtest.errors import DataError
+from rwma_backtest.errors import DataError, some
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.prices import Prices
@@ -25,6 +25,10 @@ from rwma_backtest.settings import Settings
 from rwma_backtest.version import __version__
 
 RECENT_BARS = 30  # a bar that a file lacks is named for this long
+
+
+class OldData(DataError):
+    """There is no call, but only because some prices are not the latest."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Signal:
 
     decision: Decision
     call: summary.Call  # the same, with all that the journal does not keep
+    experts: int
     freshness: Freshness
     record: Record
     entry: Entry
@@ -109,10 +114,13 @@ def daily_signals(watchlist: Watchlist, pool: Pool, settings: Settings, anew: bo
     failed = dict(watchlist.failed)
 
     def add_signal(prices: Prices) -> None:
-        if prices.origin.outdated:
+        try:
+            if prices.origin.outdated:
+                raise OldData(prices.origin.warnings[-1])
+            signals.append(_signal(_Job(prices, pool, code, alone(prices, settings), anew, cuts_for(len(signals)))))
+        except OldData:
             outdated.append(prices.origin.symbol)
-            raise DataError(prices.origin.warnings[-1])
-        signals.append(_signal(_Job(prices, pool, code, alone(prices, settings), anew, cuts_for(len(signals)))))
+            raise
 
     for entry in progress.track(watchlist.entries, "Signals", len(watchlist.entries)):
         for symbol, reason in per_symbol(entry, settings, add_signal).items():
@@ -136,6 +144,7 @@ def _signal(job: _Job) -> Signal:
         prices, settings = _pinned(journal, record, job)
 
     backtest = last_day(prices, job.pool, settings, job.cuts)
+    _refuse_old_others(job, backtest, timing.now)
 
     with writing(path) as journal:
         if _matching_record(journal, subject, setup) == record:
@@ -147,6 +156,22 @@ def _signal(job: _Job) -> Signal:
             signal = _enter(journal, record, backtest, prices, timing, settings.end)
             return replace(signal, why_new_record=tuple(why_new))
     return _signal(job)  # another run has just begun the record, and pinned its start
+
+
+def _refuse_old_others(job: _Job, backtest: LastDay, now: datetime) -> None:
+    """A call must rest on the latest bar of each other series that it reads. Tomorrow's backtest would differ."""
+    dates = backtest.prices.dates
+    for name, lag in backtest.lags.items():
+        other = job.pool.series.others[name]
+        timing = timing_of(other, job.settings.timezone, now)
+        timing.refuse_future_bars()
+        needed = dates[max(len(dates) - 1 - lag, 0)].item()
+        lacking = timing.bars_due(other.dates[-1].item(), needed)
+        if lacking:
+            cause = other.origin.warnings[-1] if other.origin.outdated else "Bring it up to date."
+            raise OldData(
+                f"OLD DATA in {name}: its last bar is {other.dates[-1]}, and it lacks {some(lacking)}. {cause}"
+            )
 
 
 def _matching_record(journal: Journal, subject: Subject, setup: Setup) -> Record | None:
@@ -182,7 +207,7 @@ def _enter(
     call = Call(
         decision=backtest.decision,
         close=float(backtest.prices.close[-1]),
-        data_hash=backtest.prices.digest(),
+        data_hash=backtest.data_hash,
         had_later_bars=cut_short,
         version=__version__,
         recorded_at=timing.now,
@@ -203,6 +228,7 @@ def _enter(
     return Signal(
         decision=backtest.decision,
         call=backtest.call,
+        experts=backtest.experts,
         freshness=freshness,
         record=record,
         entry=entry,

@@ -5,7 +5,7 @@ from rwma_backtest.daily.notes import notes_on
 from rwma_backtest.daily.signal import Morning, Signal
 from rwma_backtest.errors import counted
 from rwma_backtest.formats import BLANK, share
-from rwma_backtest.report import sentences
+from rwma_backtest.report import calls
 from rwma_backtest.report.terminal.printing import say, say_whole, table
 from rwma_backtest.specs import spell
 
@@ -19,9 +19,11 @@ UNCOUNTED = {
 def show_morning(morning: Morning, with_command: bool) -> None:
     for signal in morning.signals:
         call = signal.call
-        say(f"{signal.record.subject.symbol}: {sentences.next_action(call)}", style="bold")
+        say(f"{signal.record.subject.symbol}: {calls.next_action(call, with_vote=signal.experts > 1)}", style="bold")
         alarms = [f"ALARM: {notice.text}" for notice in signal.notices if notice.grave]
-        say(*notes_on(signal), *alarms, _change(signal), f"Leading: {sentences.leaders(call)}", indent=2)
+        say(*notes_on(signal), *alarms, _change(signal), indent=2)
+        if signal.experts > 1:
+            say(f"Leading: {calls.leaders(call)}", indent=2)
         if with_command:
             _show_command(signal)
     say(*(f"{name}: NO CALL" for name in morning.failed), style="bold")
@@ -40,8 +42,11 @@ def show_history(history: History) -> None:
 def _change(signal: Signal) -> str:
     previous = signal.entry.previous
     if previous is None:
-        return "This record has no call for an earlier day."
+        to_begin = " To begin following it, take its position now." if signal.call.position else ""
+        return f"This record has no call for an earlier day.{to_begin}"
     last = f"the last recorded call ({previous.decision.action} on {previous.as_of})"
+    if signal.changed and not signal.call.order:
+        return f"The call, {signal.call.action}, has CHANGED from {last}. If you missed a day, check your position."
     return f"CHANGED from {last}." if signal.changed else f"Unchanged from {last}."
 
 
@@ -57,7 +62,7 @@ def _show_command(signal: Signal) -> None:
 
 def _show_heading(track: TrackRecord) -> None:
     record, setup = track.record, track.record.setup
-    options = ", ".join(f"{name}={spell(value)}" for name, value in setup.options.items() if value is not None)
+    options = ", ".join(f"{name}={spell(value)}" for name, value in setup.options.items() if value not in (None, {}))
     pool = f"{counted(len(setup.experts), 'expert')}, code {setup.code[:8]}"
     say(f"{record.subject.symbol}, record {record.number}, begun on {record.recorded_at.date()}", style="bold")
     say(f"{record.subject.source} from {record.start}; {pool}; {options}")

@@ -54,6 +54,13 @@ class Timing:
         """The whole trading days that have passed since the bar of `last`. With any, the data is old."""
         return self._trading_days(last + DAY, self.today - DAY)
 
+    def bars_due(self, last: date, until: date) -> list[date]:
+        """The days after `last`, up to `until`, that should have a bar. A weekly or monthly series gets its time."""
+        usual_step = np.median(np.diff(self.prices.dates[-YEAR:]).astype(int)) if len(self.prices) > 1 else 1
+        if usual_step >= 5 and (until - last).days <= 2 * usual_step:
+            return []
+        return self._trading_days(last + DAY, until)
+
     def missing_days(self, since: date) -> list[date]:
         """The days inside the prices on which the market traded, though they have no bar.
 

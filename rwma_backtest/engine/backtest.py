@@ -18,22 +18,35 @@ from rwma_backtest.experts.lookahead import CUTS
 from rwma_backtest.experts.pool import Pool, make_pool
 from rwma_backtest.jit import thread_count, using_threads
 from rwma_backtest.learners.registry import WEALTH, make_rule, rule_spec
+from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.settings import Settings
-from rwma_backtest.trading.accounts import Account
+from rwma_backtest.trading.accounts import Account, follow_targets
+from rwma_backtest.trading.draws import ACTIONS
 
 WORTH_A_THREAD = 2_000_000  # votes
 
 
 @dataclass(frozen=True)
-class Backtest:
-    """One learner with one seed on one window. Every figure and table is made from this."""
+class Trader:
+    """Anyone's calls on a window, and the account that trades them."""
 
     window: Window
     settings: Settings
-    learner: LearnerRun
-    calls: np.ndarray  # after each close: +1 BUY, -1 SELL, 0 CASH
+    calls: np.ndarray  # after each close, in the units of the votes
     account: Account
+
+    @property
+    def actions(self) -> np.ndarray:
+        """BUY, SELL or CASH after each close."""
+        return ACTIONS[np.sign(self.calls)]
+
+
+@dataclass(frozen=True)
+class Backtest(Trader):
+    """One learner with one seed on one window. Every figure and table is made from this."""
+
+    learner: LearnerRun
 
 
 @dataclass(frozen=True)
@@ -44,10 +57,10 @@ class ChosenLearner:
     run: Callable[[Window], LearnerRun]
 
 
-def prepare(settings: Settings) -> Pool:
+def prepare(settings: Settings, series: OtherSeries | None = None) -> Pool:
     """The pool, with every option checked that can be before any prices are read."""
     choose_learner(settings)
-    pool = make_pool(settings)
+    pool = make_pool(settings, series)
     check_prior(pool.experts, settings)
     return pool
 
@@ -62,9 +75,15 @@ def run_backtest(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUT
 
 def trade_calls(learner: LearnerRun, settings: Settings) -> Backtest:
     """Draw the calls with the settings' seed, and trade them."""
-    calls = learner.calls([settings.seed])[:, 0]
-    account = learner.trade(settings.seed, learner.window.terms)
-    return Backtest(learner.window, settings, learner, calls, account)
+    calls = learner.calls(settings.seed)
+    account = learner.trade(settings.seed, learner.terms)
+    return Backtest(learner.window, settings, calls, account, learner)
+
+
+def trade_votes(window: Window, column: int, settings: Settings) -> Trader:
+    """One expert on its own."""
+    votes = window.votes[:, column]
+    return Trader(window, settings, votes, follow_targets(votes / window.full, window.market, window.terms))
 
 
 def choose_learner(settings: Settings) -> ChosenLearner:

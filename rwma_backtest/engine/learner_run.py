@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rwma_backtest.engine.window import Window
+from rwma_backtest.learners.player import TIE
 from rwma_backtest.trading.accounts import Account
-from rwma_backtest.trading.draws import draw_calls, uniforms
 from rwma_backtest.trading.money import Terms
 
 BAND_SEEDS = 300
@@ -27,13 +27,16 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class LearnerRun(ABC):
-    """All that a learner has decided, before any seed is chosen."""
+    """All that a learner has decided, before any seed is chosen. Arrays and rows are those of `window`."""
 
     window: Window
+    terms: Terms  # of its own account
     name: str  # its spec
-    draw: str
+    draw: str  # lazy, independent, fractional or none
     regret_unit: str
-    p_up: np.ndarray  # for each day
+    p_up: np.ndarray  # the weight of the experts that say up
+    p_down: np.ndarray
+    expected_call: np.ndarray  # the mean over all seeds, from -1 to 1; for a fractional draw, the mean target
     last: Snapshot  # after the last close
 
     @abstractmethod
@@ -41,17 +44,26 @@ class LearnerRun(ABC):
         """The learner on each of some rising rows. It is computed again, since all days' weights would not fit."""
 
     @abstractmethod
+    def calls(self, seed: int) -> np.ndarray:
+        """What is scored on each day, in the units of the votes. Its sign is the action: BUY, CASH or SELL."""
+
+    @abstractmethod
     def trade(self, seed: int, terms: Terms, late: bool = False) -> Account:
         """The learner's account on some terms. If `late`, every trade waits one bar more."""
 
-    @abstractmethod
     def equity_over_seeds(self, terms: Terms, every_day: bool = False) -> np.ndarray:
         """The final equity for each of the seeds 0 to 299, or days x seeds. One seed, if nothing is drawn."""
+        curves = self.trade(0, terms).equity[:, np.newaxis]
+        return curves if every_day else curves[-1]
 
-    def calls(self, seeds: Sequence[int]) -> np.ndarray:
-        """Days x seeds: +1 BUY, -1 SELL, 0 CASH."""
-        chances = uniforms(np.array(seeds), self.window.dates)
-        return draw_calls(self.p_up, self.window.nobody_votes, chances, self.draw)
+    def random_points(self, seed: int) -> np.ndarray | None:
+        """Where each day's draw fell on the line from 0 to 1, if there is a draw."""
+        return None
+
+    def _side_of_the_mean(self) -> np.ndarray:
+        """The calls of a learner that draws nothing. Rounding must not break a tie."""
+        sides = np.where(np.abs(self.expected_call) <= TIE, 0, np.sign(self.expected_call))
+        return (sides * self.window.full).astype(np.int8)
 
 
 def delayed(targets: np.ndarray) -> np.ndarray:

@@ -7,72 +7,112 @@ An expert's weight is then its wealth. Unless the mixture is ruined, on every da
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rwma_backtest.engine.learner_run import LearnerRun, Snapshot, delayed
-from rwma_backtest.engine.priors import half_to_holding, prior_weights
+from rwma_backtest.engine.priors import prior_weights
 from rwma_backtest.engine.window import Window
-from rwma_backtest.learners.player import vote_share
 from rwma_backtest.learners.registry import WEALTH
+from rwma_backtest.market.quality.recent import latest
 from rwma_backtest.settings import Settings
-from rwma_backtest.trading.accounts import Account, hold_sum
-from rwma_backtest.trading.ledger import keep_books
+from rwma_backtest.trading.accounts import Account, follow_targets, hold_sum
+from rwma_backtest.trading.ledger import Books, Flows, keep_books
 from rwma_backtest.trading.money import Terms
 
 
 @dataclass(frozen=True)
 class MixtureRun(LearnerRun):
     shares: np.ndarray  # of the starting cash
-    account: Account  # on the window's own terms
-    shortfall: np.ndarray  # what ruined experts have lost below zero up to each day, each times its share
+    # On the days of the learning, and on the learner's own terms:
+    account: Account
+    flows: Flows
 
     def replay(self, rows: Sequence[int]) -> Iterator[Snapshot]:
-        wealth = np.hstack([curves[list(rows)] for curves in self.window.expert_curves()])
-        for row, of_experts in zip(rows, wealth, strict=True):
-            yield _snapshot(self.shares, of_experts, self.account.equity[row], self.shortfall[row])
+        whole = self.window.learning
+        days = [self.window.lead_in + row for row in rows]
+        fee_free = replace(whole, terms=_sum_terms(whole.terms))
+        wealth = np.hstack([curves[days] for curves in fee_free.expert_curves()])
+        is_bound = _is_bound(whole, self.terms)
+        for day, of_experts in zip(days, wealth, strict=True):
+            yield _snapshot(
+                self.shares, of_experts, self.account.equity[day], self.flows.shortfall[: day + 1], is_bound
+            )
+
+    def calls(self, seed: int) -> np.ndarray:
+        return self._side_of_the_mean()
 
     def trade(self, seed: int, terms: Terms, late: bool = False) -> Account:
-        if terms == self.window.terms and not late:
+        is_as_run = terms == self.terms and not late
+        if is_as_run and not self.window.lead_in:
             return self.account
-        votes = delayed(self.window.votes) if late else self.window.votes
-        flows = keep_books(votes, self.window.market, terms, shares=self.shares).flows
-        return hold_sum(flows, self.window.market, terms)
-
-    def equity_over_seeds(self, terms: Terms, every_day: bool = False) -> np.ndarray:
-        curves = self.trade(0, terms).equity[:, np.newaxis]
-        return curves if every_day else curves[-1]
+        flows = self.flows if is_as_run else _experts_books(self.window.learning, self.shares, terms, late).flows
+        return _account(flows, self.window, terms)
 
 
 def run_mixture(window: Window, settings: Settings) -> MixtureRun:
-    shares = prior_weights(window.experts, settings)
-    if isinstance(settings.prior, str):
-        shares = half_to_holding(shares, window.experts)
-    tally, _, flows = keep_books(window.votes, window.market, window.terms, shares=shares)
-    account = hold_sum(flows, window.market, window.terms)
-    mean_vote = np.divide(flows.voting, flows.equity, out=np.zeros(len(window)), where=account.equity > 0)
-    shortfall = np.cumsum(flows.shortfall)
+    whole, terms = window.learning, replace(window.terms, band=settings.band)
+    shares = prior_weights(whole.experts, settings)
+    books = _experts_books(whole, shares, terms, late=False)
+    flows = books.flows
+    account = _account(flows, whole, terms)
+
+    def share_of_wealth(wealth: np.ndarray) -> np.ndarray:
+        return np.divide(wealth, flows.equity, out=np.zeros(len(whole)), where=account.equity * flows.equity > 0)
+
+    days = slice(window.lead_in, None)
     return MixtureRun(
         window=window,
+        terms=terms,
         name=WEALTH,
         draw="fractional",
         regret_unit="log wealth",
-        p_up=vote_share(mean_vote),
-        last=_snapshot(shares, tally.equity, account.equity[-1], shortfall[-1]),
+        p_up=share_of_wealth(flows.voting_up)[days],
+        p_down=share_of_wealth(flows.voting_down)[days],
+        expected_call=share_of_wealth(flows.voting)[days],
+        last=_snapshot(shares, books.tally.equity, account.equity[-1], flows.shortfall, _is_bound(whole, terms)),
         shares=shares,
         account=account,
-        shortfall=shortfall,
+        flows=flows,
     )
 
 
-def _snapshot(shares: np.ndarray, wealth: np.ndarray, equity: float, shortfall: float) -> Snapshot:
+def _sum_terms(terms: Terms) -> Terms:
+    """The experts inside the mixture place no orders of their own, so they pay no fee and keep no band."""
+    return replace(terms, order_fee=0.0, band=0.0)
+
+
+def _experts_books(whole: Window, shares: np.ndarray, terms: Terms, late: bool) -> Books:
+    votes = delayed(whole.votes) if late else whole.votes
+    return keep_books(votes, whole.market, _sum_terms(terms), whole.full, shares=shares)
+
+
+def _account(flows: Flows, window: Window, terms: Terms) -> Account:
+    """With a fee, a band or a later start it cannot hold the very sum, so it follows the sum's share of equity."""
+    summed = hold_sum(flows, window.learning.market, _sum_terms(terms))
+    if terms == _sum_terms(terms) and not window.lead_in:
+        return summed
+    # Between the experts' orders the sum's share drifts with the price, as that of an account that holds it does.
+    latest_order = latest(summed.has_order[window.lead_in :])
+    targets = summed.position[window.lead_in :]
+    return follow_targets(targets if terms.band else targets[latest_order], window.market, terms)
+
+
+def _is_bound(whole: Window, terms: Terms) -> bool:
+    """The guarantee needs the very sum, and cash that loses nothing: the sum can hold more of it than its parts."""
+    return terms == _sum_terms(terms) and not np.any(whole.market.interest < 0)
+
+
+def _snapshot(
+    shares: np.ndarray, wealth: np.ndarray, equity: float, shortfalls: np.ndarray, is_bound: bool
+) -> Snapshot:
     """Its regret is the log of how many times richer the best expert is. `wealth` is each one's own equity."""
-    held = shares * wealth
+    held, shortfall = shares * wealth, float(shortfalls.sum())
     best, guaranteed = wealth.max(), held.max() - shortfall
     return Snapshot(
         weights=held / held.sum() if held.any() else held,
         regret=math.log(best / equity) if equity > 0 and best > 0 else math.nan,
-        bound=math.log(best / guaranteed) if equity > 0 and guaranteed > 0 else None,
-        shortfall=float(shortfall),
+        bound=math.log(best / guaranteed) if is_bound and equity > 0 and guaranteed > 0 else None,
+        shortfall=shortfall,
     )

@@ -16,6 +16,8 @@ HOLDER = "always_up"  # the expert that is buy-and-hold
 def prior_weights(experts: Experts, settings: Settings) -> np.ndarray:
     """A weight for each expert. They sum to 1."""
     prior = settings.prior
+    if prior == "holding":
+        return _half_to_holding(experts)
     if prior == "family":
         sizes = Counter(each.name for each in experts.strategies)
         return starting_weights([1 / sizes[each.name] for each in experts.strategies], len(experts))
@@ -25,14 +27,24 @@ def prior_weights(experts: Experts, settings: Settings) -> np.ndarray:
     return starting_weights(prior, len(experts))
 
 
-def half_to_holding(weights: np.ndarray, experts: Experts) -> np.ndarray:
-    """Half of the weight to buy-and-hold, if the pool has it, and the rest in proportion to `weights`."""
-    if HOLDER not in experts.names or len(experts) == 1:
-        return weights
-    holder = experts.names.index(HOLDER)
-    shares = weights / (2 * (weights.sum() - weights[holder]))
-    shares[holder] = 0.5
-    return shares
+def prior_used(experts: Experts, settings: Settings) -> str:
+    """The word for the starting weights: holding, equal, family or given."""
+    if not isinstance(settings.prior, str):
+        return "given"
+    return "equal" if settings.prior == "holding" and not _can_favour_holding(experts) else settings.prior
+
+
+def _can_favour_holding(experts: Experts) -> bool:
+    return len(experts) > 1 and HOLDER in experts.names
+
+
+def _half_to_holding(experts: Experts) -> np.ndarray:
+    """Half of the weight to buy-and-hold, if the pool has it. The others share the rest equally."""
+    if not _can_favour_holding(experts):
+        return starting_weights(None, len(experts))
+    weights = np.full(len(experts), 0.5 / (len(experts) - 1))
+    weights[experts.names.index(HOLDER)] = 0.5
+    return weights
 
 
 def check_prior(experts: Experts, settings: Settings) -> None:

@@ -1,15 +1,15 @@
 """From specs, plugins and signal files to the pool of experts."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from types import FunctionType
 
 from rwma_backtest.errors import RwmaError, StrategyError, some, unknown
-from rwma_backtest.experts.bars import Others
 from rwma_backtest.experts.builtin import BUILT_IN, DEFAULT, ENSEMBLES
 from rwma_backtest.experts.plugins import installed_strategies, load_plugins
 from rwma_backtest.experts.signals import signal_strategies
 from rwma_backtest.experts.strategy import Experts, Rule, Strategy, strategy
+from rwma_backtest.market.other_series import OtherSeries, load_other_series
 from rwma_backtest.settings import Settings
 from rwma_backtest.specs import parse_spec
 
@@ -25,13 +25,16 @@ class Pool:
     plugins: list[Strategy]  # loaded from files, whether or not they were named
     signals: list[Strategy]
     code: dict[str, Path]  # the plugins' files
-    inputs: list[Path]  # those, and the files of signals
+    inputs: list[Path]  # those, and the files of signals and other series
     warnings: list[str]
-    others: Others = field(default_factory=dict)  # what `bars.other` gives
+    series: OtherSeries  # that the run reads beside each symbol's prices
 
 
-def make_pool(settings: Settings) -> Pool:
-    """Load the plugins and signals, and make an expert of every variant that the settings name."""
+def make_pool(settings: Settings, series: OtherSeries | None = None) -> Pool:
+    """Load the plugins and signals, and make an expert of every variant that the settings name.
+
+    A worker is given the other `series`, so that it neither reads nor downloads them again.
+    """
     plugins, code = load_plugins(settings.plugins)
     signals: list[Strategy] = []
     for path in dict.fromkeys(settings.signals):
@@ -59,13 +62,15 @@ def make_pool(settings: Settings) -> Pool:
         experts = Experts.joined([experts, *(each.experts() for each in signals)])
     if not experts:
         raise RwmaError("The pool is empty. Name at least one strategy.")
+    series = series or load_other_series(settings)
     return Pool(
         experts=experts,
         optional=frozenset(optional),
         plugins=plugins,
         signals=signals,
         code=code,
-        inputs=[*code.values(), *settings.signals],
+        inputs=[*code.values(), *settings.signals, *series.inputs],
+        series=series,
         warnings=_unused_plugins(plugins, experts, settings),
     )
 

@@ -56,7 +56,7 @@ def anytime_regret(surprise: Amount, rounds: int, experts: int) -> Amount:
     return math.sqrt(rounds * math.log(experts)) * (1 + surprise / math.log(experts)) / 2
 
 
-def best_beta(experts: int, mistakes: float) -> float:
+def best_beta(experts: float, mistakes: float) -> float:
     """The beta that minimises `rwma_bound`. It needs the best expert's mistakes, so it is hindsight."""
     low, high = 1e-12, 1 - 1e-12
     for _ in range(60):  # bisection: the slope of the bound changes sign once

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rwma_backtest.errors import RwmaError
-from rwma_backtest.jit import blocks, summing_kernel
+from rwma_backtest.jit import blocks, kernel, summing_kernel
 from rwma_backtest.learners.exponential import charge
 from rwma_backtest.learners.registry import rule_spec
 from rwma_backtest.learners.rounds import Rounds
@@ -19,8 +19,18 @@ TIE = 1e-12  # a mean vote this close to zero is a tie
 class Played(NamedTuple):
     """A value for each round that was played."""
 
-    p_up: np.ndarray  # NaN where all experts sleep
+    p_up: np.ndarray  # the chance of saying up, if it must be up or down. NaN where all experts sleep
     losses: np.ndarray  # the learner's expected loss
+    by_vote: np.ndarray  # rounds x every possible vote, highest first: the share of the weight behind it
+
+
+class _Advance(NamedTuple):
+    """What some rounds' weights came to. Each array has a row per round."""
+
+    lead: np.ndarray  # the weighted mean vote
+    cast: np.ndarray  # the share of the weight that did not abstain
+    expected: np.ndarray  # the learner's loss
+    by_size: np.ndarray  # for votes in percent, the weight behind each; else without columns
 
 
 class Regret(NamedTuple):
@@ -80,7 +90,8 @@ class Player:
             all_asleep[:] = ~rounds.awake[rows].any(axis=1)
         scored = rounds.scored[rows] & ~all_asleep
 
-        lead, expected = self._advance(rounds, rows, scored)
+        advance = self._advance(rounds, rows, scored)
+        lead, expected = advance.lead, advance.expected
         if self.rule.majority and len(self.prior) > 1 and rounds.outcomes is not None:
             # The heavier side takes the whole call, and a tie goes up.
             lead = np.where(lead >= -TIE, 1.0, -1.0)
@@ -91,24 +102,26 @@ class Player:
             _add_while_awake(expected, rounds.awake[rows], self._loss_while_awake)
         self.rounds += int(np.count_nonzero(scored))
         self.total_loss += float(expected.sum())
-        return Played(p_up=np.where(all_asleep, np.nan, vote_share(lead)), losses=expected)
+        return Played(p_up=np.where(all_asleep, np.nan, vote_share(lead)), losses=expected, by_vote=_by_vote(advance))
 
-    def _advance(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Let the rule learn from some rounds, by its quick way if it can. Returns their leads and expected losses."""
-        if rounds.outcomes is not None and rounds.votes is not None and not self.sleeping:
+    def _advance(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> _Advance:
+        """Let the rule learn from some rounds, by its quick way if it can."""
+        if rounds.outcomes is not None and rounds.votes is not None and rounds.full == 1 and not self.sleeping:
             outcomes = rounds.outcomes[rows]
-            lead = self.rule.count_mistakes(self.state, rounds.votes[rows], outcomes, self.expert_losses)
-            if lead is not None:
+            means = self.rule.count_mistakes(self.state, rounds.votes[rows], outcomes, self.expert_losses)
+            if means is not None:
+                lead, cast = means.T
                 expected_mistakes = (np.abs(outcomes) - outcomes * lead) / 2
-                return lead, expected_mistakes
+                return _Advance(lead, cast, expected_mistakes, np.empty((len(lead), 0)))
         return self._advance_in_blocks(rounds, rows, scored)
 
-    def _advance_in_blocks(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _advance_in_blocks(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> _Advance:
         """The way that every rule has: make a block of losses, let the rule weigh it, and score those weights."""
         experts = len(self.prior)
         size = max(1, min(BLOCK_CELLS // experts, len(scored)))
         loss_buffer, weight_buffer = np.empty((2, size, experts))
-        lead, expected = np.zeros((2, len(scored)))
+        lead, cast, expected = np.zeros((3, len(scored)))
+        by_size = np.zeros((len(scored), 0 if rounds.full == 1 else 2 * rounds.full + 1))
         # The kernels take an array without columns in place of None.
         votes = np.empty((rows.stop, 0), np.int8) if rounds.votes is None else rounds.votes
         for here in blocks(len(scored), size):
@@ -118,8 +131,11 @@ class Player:
             awake = np.empty((count, 0), bool) if rounds.awake is None else rounds.awake[part] != 0
             rounds.write_losses(part, losses)
             self.rule.advance(self.state, Block(losses, scored[here], awake), weights)
-            _score(weights, losses, scored[here], awake, votes[part], lead[here], expected[here], self.expert_losses)
-        return lead, expected
+            sums = lead[here], cast[here], expected[here]
+            _score(weights, losses, scored[here], awake, votes[part], *sums, self.expert_losses)
+            if rounds.full > 1:
+                _add_by_size(weights, votes[part], rounds.full, by_size[here])
+        return _Advance(lead / rounds.full, cast, expected, by_size)
 
     def weights(self, awake: np.ndarray | None = None) -> np.ndarray:
         """The next round's weights, summing to 1 over the experts that are `awake` (all zero if none is)."""
@@ -169,6 +185,27 @@ class Player:
         return Regret(amount, float((behind_best + bounds).min()))
 
 
+def _by_vote(advance: _Advance) -> np.ndarray:
+    """All sums behind `lead` and `cast` run in one order, so a vote that nobody gives gets exactly zero."""
+    if advance.by_size.shape[1]:
+        return advance.by_size
+    lead, cast = advance.lead, advance.cast
+    return np.maximum(np.column_stack([(cast + lead) / 2, 1 - cast, (cast - lead) / 2]), 0)
+
+
+@kernel
+def _add_by_size(weights: np.ndarray, votes: np.ndarray, full: int, by_size: np.ndarray) -> None:
+    """Add each expert's share of the weight to the column of its vote."""
+    for t in range(len(weights)):
+        total = 0.0
+        for i in range(weights.shape[1]):
+            total += weights[t, i]
+            by_size[t, full - votes[t, i]] += weights[t, i]
+        if total > 0:
+            for column in range(by_size.shape[1]):
+                by_size[t, column] /= total
+
+
 @summing_kernel
 def _score(
     weights: np.ndarray,
@@ -177,10 +214,11 @@ def _score(
     awake: np.ndarray,
     votes: np.ndarray,
     lead: np.ndarray,
+    cast: np.ndarray,
     expected: np.ndarray,
     expert_losses: np.ndarray,
 ) -> None:
-    """Write each round's `lead` and `expected` loss under its `weights`, and add to `expert_losses`.
+    """Write each round's `lead`, `cast` and `expected` loss under its `weights`, and add to `expert_losses`.
 
     A sleeper's entry in `losses` is set to zero. The loops multiply by masks, since a branch would slow them.
     """
@@ -190,13 +228,15 @@ def _score(
             loss[i] *= awake[t, i]
         # One loop makes all sums in one order, scored or not, so a unanimous vote comes to exactly 1
         # and the last day's vote keeps every bit once its outcome is known.
-        total = voted = lost = 0.0
+        total = voted = voting = lost = 0.0
         for i in range(len(weight)):
             total += weight[i]
-            voted += weight[i] * (vote[i] if len(vote) else 0)
+            said = float(vote[i]) if len(vote) else 0.0
+            voted += weight[i] * said
+            voting += weight[i] * min(abs(said), 1.0)
             lost += weight[i] * loss[i]
         if total > 0:
-            lead[t], expected[t] = voted / total, scored[t] * lost / total
+            lead[t], cast[t], expected[t] = voted / total, voting / total, scored[t] * lost / total
         if scored[t]:
             charge(expert_losses, loss)
 

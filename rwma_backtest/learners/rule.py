@@ -62,7 +62,8 @@ class Rule(ABC, Generic[State]):
     ) -> np.ndarray | None:
         """A quicker `advance`, if the rule has one, for losses that are mistakes and experts that never sleep.
 
-        It brings each expert's total of `mistakes` up to date, and returns each round's weighted mean vote.
+        It brings each expert's total of `mistakes` up to date, and returns rounds x 2: the weighted mean of each
+        round's votes, and the share of the weight that did not abstain.
         A rule without one returns None and changes nothing.
         """
         return None

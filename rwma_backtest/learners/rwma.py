@@ -46,11 +46,11 @@ class Rwma(Rule[Totals]):
     ) -> np.ndarray:
         """Mistakes come in halves, so they are counted in integers, and no matrix of losses or weights is made."""
         halves = (2 * state.losses).astype(np.int32)
-        lead = np.empty(len(votes))
-        _count(np.exp(state.log_prior), halves, state.clock, self._fixed_rate, votes, outcomes, lead)
+        means = np.empty((len(votes), 2))
+        _count(np.exp(state.log_prior), halves, state.clock, self._fixed_rate, votes, outcomes, means)
         state.losses[:] = halves / 2
         mistakes[:] = state.losses
-        return lead
+        return means
 
     @property
     def _fixed_rate(self) -> float:
@@ -85,14 +85,14 @@ def _count(
     fixed_rate: float,
     votes: np.ndarray,
     outcomes: np.ndarray,
-    lead: np.ndarray,
+    means: np.ndarray,
 ) -> None:
-    """Write each round's `lead`, then add its half mistakes to `halves` and count it in `rounds`."""
+    """Write each round's `means`, then add its half mistakes to `halves` and count it in `rounds`."""
     table = np.empty(len(prior))
     least, most = _add_halves(halves, np.empty(0, np.int8), 0)  # adds nothing, and finds the range
     for t in range(len(votes)):
         rate = _rate(fixed_rate, len(prior), rounds[0]) / 2  # per half mistake
-        lead[t] = _mean_vote(prior, halves, least, most, rate, votes[t], table)
+        means[t, 0], means[t, 1] = _mean_vote(prior, halves, least, most, rate, votes[t], table)
         if outcomes[t]:
             rounds[0] += 1
             least, most = _add_halves(halves, votes[t], outcomes[t])
@@ -111,8 +111,8 @@ def _add_halves(halves: np.ndarray, votes: np.ndarray, outcome: int) -> tuple[in
 @summing_kernel
 def _mean_vote(
     prior: np.ndarray, halves: np.ndarray, least: int, most: int, rate: float, votes: np.ndarray, table: np.ndarray
-) -> float:
-    """The weighted mean of one round's `votes`.
+) -> tuple[float, float]:
+    """The weighted mean of one round's `votes`, and the share of the weight that did not abstain.
 
     In a large pool many experts share a count of mistakes, so each count's weight is computed once, into `table`.
     If there are more counts than experts, each expert's is computed directly.
@@ -120,13 +120,15 @@ def _mean_vote(
     tabled = most - least < len(table)
     for behind in range(most - least + 1 if tabled else 0):
         table[behind] = decay(-rate * behind)
-    total = voted = 0.0
+    total = voted = cast = 0.0
     for i in range(len(prior)):
         gap = np.uint32(halves[i] - least)
         weight = prior[i] * (table[gap] if tabled else decay(-rate * float(gap)))
         total += weight
-        voted += weight * votes[i]
-    return voted / total
+        vote = float(votes[i])
+        voted += weight * vote
+        cast += weight * abs(vote)
+    return voted / total, cast / total
 
 
 @kernel

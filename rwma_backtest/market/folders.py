@@ -12,6 +12,7 @@ OWN_HEADERS = (
     b"date,close,p_up,",
     b"date,equity,buy_and_hold,",
     b"date,signal_date,",
+    b"trip,entry,exit,",
     b"name,hit_rate,",
     b"symbol,weight,hit_rate,",
     b"record,symbol,as_of,",

@@ -63,8 +63,9 @@ def gather(sources: object, settings: Settings) -> Watchlist:
     wanted, failed = _find(given)
     refuse_copies(each.unnamed_file for each in wanted if each.unnamed_file)
     entries: list[Entry] = []
+    reads_later = len(wanted) > FEW_FILES and not settings.fee  # with a fee, each share must be known beforehand
     for each in progress.track(wanted, "Reading", len(wanted)):
-        if isinstance(each.source, Source) and each.unnamed_file and len(wanted) > FEW_FILES:
+        if isinstance(each.source, Source) and each.unnamed_file and reads_later:
             entries.append(each.source)
             continue
         loaded = symbols_of(each.source, settings.for_symbol(each.name))

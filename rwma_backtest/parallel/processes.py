@@ -11,6 +11,7 @@ from functools import partial
 from multiprocessing.connection import Connection
 
 from rwma_backtest.errors import RwmaError
+from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.watchlist import Entry
 from rwma_backtest.parallel.remote import Argument, Done, PoolRecipe, RemoteCall, Task
 from rwma_backtest.settings import Settings
@@ -21,11 +22,11 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 class Processes:
     """loky passes functions by value, so strategies from notebooks and scripts work too."""
 
-    def __init__(self, size: int, settings: Settings) -> None:
+    def __init__(self, size: int, pool: Pool, settings: Settings) -> None:
         import loky
 
         self.size = size
-        self._recipe = PoolRecipe(settings)
+        self._recipe = PoolRecipe(settings, pool.series)
         workers_end, self._our_end = multiprocessing.Pipe(duplex=False)
         self._executor = loky.ProcessPoolExecutor(size, env=ONE_THREAD, initializer=_start, initargs=(workers_end,))
 

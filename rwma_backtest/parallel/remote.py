@@ -12,6 +12,7 @@ from typing import Generic, TypeVar
 from rwma_backtest.engine.backtest import prepare
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.pool import Pool
+from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.market.watchlist import Entry
 from rwma_backtest.settings import Settings
 from rwma_backtest.version import __version__
@@ -28,6 +29,7 @@ class PoolRecipe:
     """Two recipes are equal if they belong to one run, so a worker builds the pool once per run."""
 
     settings: Settings = field(compare=False)
+    series: OtherSeries = field(compare=False)
     files: Mapping[str, bytes] | None = field(default=None, compare=False)  # None if the disk is shared
     plugins: tuple[str, ...] = ()  # paths among the files
     signals: tuple[str, ...] = ()
@@ -44,7 +46,7 @@ def recipe_with_files(pool: Pool, settings: Settings) -> PoolRecipe:
             plugins.append(name)
     signals = {f"signals/{number}/{path.name}": path for number, path in enumerate(dict.fromkeys(settings.signals))}
     files = {name: path.read_bytes() for name, path in (pool.code | signals).items()}
-    return PoolRecipe(settings, files, tuple(plugins), tuple(signals))
+    return PoolRecipe(settings, pool.series, files, tuple(plugins), tuple(signals))
 
 
 class RemoteCall(Generic[Argument, Done]):
@@ -70,7 +72,7 @@ class RemoteCall(Generic[Argument, Done]):
 def _build(recipe: PoolRecipe) -> tuple[Pool, object]:
     """The pool, and the folder of its files, which is removed once nothing refers to it."""
     if recipe.files is None:
-        return prepare(recipe.settings), None
+        return prepare(recipe.settings, recipe.series), None
     folder = tempfile.TemporaryDirectory(prefix="rwma-")
     for name, content in recipe.files.items():
         path = Path(folder.name, name)
@@ -78,4 +80,4 @@ def _build(recipe: PoolRecipe) -> tuple[Pool, object]:
         path.write_bytes(content)
     plugins = tuple(Path(folder.name, name) for name in recipe.plugins)
     signals = tuple(Path(folder.name, name) for name in recipe.signals)
-    return prepare(replace(recipe.settings, plugins=plugins, signals=signals)), folder
+    return prepare(replace(recipe.settings, plugins=plugins, signals=signals), recipe.series), folder

@@ -68,4 +68,4 @@ class Workers(ExitStack):
         import loky  # which knows a container's share of the cores
 
         cores = min(settings.jobs or loky.cpu_count(), jobs_left)
-        return Processes(cores, settings) if cores > 1 else None
+        return Processes(cores, self._pool, settings) if cores > 1 else None

@@ -11,7 +11,8 @@ from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.watchlist import Entry, Watchlist, unused
 from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio import tasks
-from rwma_backtest.portfolio.shares import Shares
+from rwma_backtest.portfolio.equity_sum import EquitySum
+from rwma_backtest.portfolio.shares import Shares, starting_cash
 from rwma_backtest.portfolio.summary import BestAcrossAll, Sums, evaluate_portfolio
 from rwma_backtest.portfolio.tasks import Measured, Member
 from rwma_backtest.results.summary import Evaluation
@@ -28,28 +29,6 @@ class PortfolioRun:
     groups: list[Group]
 
 
-class _EquitySum:
-    """A running sum of equity curves. Outside its own dates a share sits in cash."""
-
-    def __init__(self) -> None:
-        self.dates = np.empty(0, "datetime64[D]")
-        self.equity = np.zeros(1)
-
-    def add(self, dates: np.ndarray, equity: np.ndarray) -> None:
-        if len(self.dates) and not np.array_equal(self.dates, dates):
-            calendar = np.union1d(self.dates, dates)
-            self.equity = _carried(self.equity, self.dates, calendar)
-            equity = _carried(equity, dates, calendar)
-            dates = calendar
-        self.dates = dates
-        self.equity = self.equity + equity
-
-
-def _carried(equity: np.ndarray, dates: np.ndarray, calendar: np.ndarray) -> np.ndarray:
-    """The equity on each day of `calendar`: that of the latest of `dates`, or the first."""
-    return equity[np.maximum(np.searchsorted(dates, calendar, side="right") - 1, 0)]
-
-
 @dataclass
 class _FirstPass:
     """What is kept of the symbols' runs as they come in. It does not grow with their length."""
@@ -59,7 +38,7 @@ class _FirstPass:
     failed_weight: float = 0.0
     members: dict[str, Member] = field(default_factory=dict)
     groups: list[Group] = field(default_factory=list)
-    curves: _EquitySum = field(default_factory=_EquitySum)  # a column for each of tasks.SUMMED_ROWS
+    curves: EquitySum = field(default_factory=EquitySum)  # a column for each of tasks.SUMMED_ROWS
     over_seeds: np.ndarray = field(default_factory=lambda: np.zeros(1))
     expert_returns: np.ndarray = field(default_factory=lambda: np.zeros(1))
     bars: int = 0
@@ -85,7 +64,7 @@ class _FirstPass:
         evaluation = measured.evaluation
         name = unused(symbol, self.members)
         weight = self.shares.weight_of(name, measured.prices.names)
-        self.members[name] = Member(name, symbol, weight, evaluation.summary)
+        self.members[name] = Member(name, symbol, weight, evaluation.summary, measured.prices.digest())
         self.curves.add(evaluation.dates, weight * np.column_stack(list(evaluation.curves.values())))
         self.over_seeds = self.over_seeds + weight * evaluation.over_seeds
         self.expert_returns = self.expert_returns + weight * measured.expert_returns
@@ -99,7 +78,8 @@ def run_portfolio(watchlist: Watchlist, pool: Pool, settings: Settings) -> Portf
     for name, reason in watchlist.failed.items():
         first.add_failure(name, reason)
     with Workers(pool, settings) as workers:
-        jobs = [(entry, cuts_for(place)) for place, entry in enumerate(watchlist.entries)]
+        cash = starting_cash(watchlist, settings)
+        jobs = [(entry, (cuts_for(place), cash[place])) for place, entry in enumerate(watchlist.entries)]
         for entry, outcomes in zip(watchlist.entries, workers.map(tasks.measure, jobs, "Backtesting"), strict=True):
             first.add_entry(entry, outcomes)
         if not first.members:
@@ -117,13 +97,13 @@ def run_portfolio(watchlist: Watchlist, pool: Pool, settings: Settings) -> Portf
         over_seeds=first.over_seeds,
         best=best,
     )
-    return PortfolioRun(evaluate_portfolio(sums, notices, watchlist.labels, settings), first.groups)
+    return PortfolioRun(evaluate_portfolio(sums, notices, watchlist.labels, pool.series, settings), first.groups)
 
 
 def _best_across_all(first: _FirstPass, pool: Pool, workers: Workers) -> BestAcrossAll:
     column = int(first.expert_returns.argmax())
     jobs = [(entry, (members, column)) for entry, members in first.groups]
-    total, mistakes, trades = _EquitySum(), 0.0, 0
+    total, mistakes, trades = EquitySum(), 0.0, 0
     for (_, members), results in zip(first.groups, workers.map(tasks.follow, jobs, "Best across all"), strict=True):
         for member, followed in zip(members, results, strict=True):
             total.add(followed.dates, member.weight * followed.equity)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rwma_backtest.errors import RwmaError, some
 from rwma_backtest.market.folders import symbol_of
+from rwma_backtest.market.watchlist import Watchlist
 from rwma_backtest.notices import Kind, Notice
 from rwma_backtest.settings import Settings
 
@@ -40,3 +41,13 @@ class Shares:
         if absent and not self._used and len(self._unweighted) > 1:
             return [Notice(Kind.WEIGHTS, "weights names none of these symbols, so all have an equal share.")]
         return []
+
+
+def starting_cash(watchlist: Watchlist, settings: Settings) -> list[float]:
+    """The cash of each entry's own run. Only a fixed fee makes that matter, and then it is the symbol's share."""
+    if not settings.fee:
+        return [settings.cash] * len(watchlist.entries)
+    shares = Shares(settings)
+    weights = [shares.weight_of(entry.names[-1], entry.names) for entry in watchlist.entries]
+    whole = sum(weights) + sum(map(shares.weight_of, watchlist.failed))
+    return [settings.cash * weight / whole for weight in weights]

@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rwma_backtest.analysis.benchmark import hold_benchmark
 from rwma_backtest.analysis.figures import band_of, figures_at, lead_of_a_win
 from rwma_backtest.errors import some
+from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.notices import Kind, Notice
 from rwma_backtest.portfolio.tasks import Member
 from rwma_backtest.results.summary import Assumptions, Evaluation, Figures, Summary
 from rwma_backtest.settings import Settings
 from rwma_backtest.settings.repeat import repeat_command
-from rwma_backtest.trading.ledger import tally_of
-from rwma_backtest.trading.metrics import measure_money
+from rwma_backtest.trading.fills import interest_since_last
+from rwma_backtest.trading.metrics import measure_curve
 
 MOST_WARNINGS = 8
 MOST_ALARMS = 3  # of one kind
@@ -53,11 +55,12 @@ class Sums:
 
 
 def evaluate_portfolio(
-    sums: Sums, notices: list[Notice], sources: Sequence[str | None], settings: Settings
+    sums: Sums, notices: list[Notice], sources: Sequence[str | None], series: OtherSeries, settings: Settings
 ) -> Evaluation:
     members = {name: member.summary for name, member in sums.members.items()}
     summaries = list(members.values())
     scored_days = sum(each.scored_days for each in summaries)
+    interest = interest_since_last(series.rates, sums.dates)
     curves = {
         "learner": sums.per_unit(sums.curves["learner"]),
         "buy_and_hold": sums.per_unit(sums.curves["buy_and_hold"]),
@@ -66,7 +69,7 @@ def evaluate_portfolio(
     }
 
     def row(key: str, name: str, mistakes: float, trades: int) -> Figures:
-        money = measure_money(tally_of(curves[key], sums.dates, trades), sums.dates)
+        money = measure_curve(curves[key], sums.dates, interest, trades)
         return figures_at(name, mistakes, scored_days, money, column=0)
 
     def pooled(key: str, name: str, key_in_members: str) -> Figures:
@@ -79,6 +82,10 @@ def evaluate_portfolio(
         "best_across_all": row("best_across_all", sums.best.name, sums.best.mistakes, sums.best.trades),
         "own_best": pooled("own_best", "each symbol's best by net return", "best_by_return"),
     }
+    benchmark = hold_benchmark(series, sums.dates, settings)
+    if benchmark:
+        rows["benchmark"], curves["benchmark"] = benchmark.figures, benchmark.equity
+        notices = [*notices, *benchmark.notices]
     over_seeds = sums.per_unit(sums.over_seeds)
     end = sums.dates[-1].item()
     summary = Summary(
@@ -92,7 +99,7 @@ def evaluate_portfolio(
         rows=rows,
         band=band_of(over_seeds, rows["buy_and_hold"]),
         growth_lead=lead_of_a_win(curves, sums.dates),
-        assumptions=_assumptions(summaries),
+        assumptions=_assumptions(summaries, settings),
         notices=(*_failures(sums.failed), *notices, *_members_notices(members)),
         data_hash=hashlib.sha256("".join(each.data_hash for each in summaries).encode()).hexdigest()[:16],
         command=repeat_command(sources, replace(settings, end=end, weights=_used_weights(sums, settings))),
@@ -111,12 +118,12 @@ def _used_weights(sums: Sums, settings: Settings) -> Mapping[str, float]:
     return weights if len(set(weights.values())) > 1 else {}
 
 
-def _assumptions(summaries: list[Summary]) -> Assumptions:
+def _assumptions(summaries: list[Summary], settings: Settings) -> Assumptions:
     fills: Counter[str] = Counter()
     for each in summaries:
         fills.update(each.assumptions.fills)
     dividends_known = all(each.assumptions.dividends_known for each in summaries)
-    return replace(summaries[0].assumptions, fills=fills, dividends_known=dividends_known)
+    return replace(summaries[0].assumptions, fills=fills, cash=settings.cash, dividends_known=dividends_known)
 
 
 def _failures(failed: Mapping[str, str]) -> list[Notice]:

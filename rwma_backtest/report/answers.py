@@ -37,7 +37,14 @@ def beta(found: HindsightBeta) -> str:
 
 
 def luck(tests: Luck, experts: int) -> dict[str, str]:
-    """Each test's answer, by its question."""
+    """Each test's answer, by its question. One strategy alone was not picked from any others."""
+    if experts == 1:
+        return {
+            "Did its money grow faster than buy-and-hold?": _lead(tests.growth_lead, "points of growth a year"),
+            "Is its hit rate more than chance?": _chance(
+                "counting a day in cash as half a hit, it", tests.best_by_chance
+            ),
+        }
     halves, switching, spa = tests.halves, tests.switching[-1], tests.spa_p_value
     return {
         "Did the learner call more days right than always buying?": _lead(tests.hit_lead, "points of hit rate"),

@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib import dates as date_axis
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from rwma_backtest.output import printable
@@ -20,6 +21,7 @@ from rwma_backtest.output import printable
 INK, MUTED, RULE = "#1c2430", "#5b6675", "#dfe3e8"
 # Okabe and Ito's palette, which colour-blind readers can tell apart
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
+LOSS_TO_GAIN = LinearSegmentedColormap.from_list("returns", [VERMILION, "#f7f7f7", BLUE])
 BUCKETS = 400
 STYLE: Any = {
     "font.size": 10,

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
 
 from rwma_backtest.analysis.findings import Findings
@@ -16,9 +15,10 @@ from rwma_backtest.analysis.timeline import Timeline, monthly_returns, rolling_h
 from rwma_backtest.engine.backtest import Backtest
 from rwma_backtest.formats import change
 from rwma_backtest.report import canvas
-from rwma_backtest.report.canvas import BLUE, GREEN, INK, MUTED, ORANGE, PURPLE, SKY, VERMILION, Chart
-from rwma_backtest.results.comparison import Comparison
-from rwma_backtest.results.summary import Evaluation
+from rwma_backtest.report.canvas import BLUE, GREEN, INK, LOSS_TO_GAIN, MUTED, ORANGE, PURPLE, SKY, VERMILION, Chart
+from rwma_backtest.report.grid_charts import grid_chart
+from rwma_backtest.report.rows import shown_rows
+from rwma_backtest.results.summary import Evaluation, Summary
 from rwma_backtest.trading.metrics import drawdowns
 
 # label, colour and dashes: lines differ in more than colour, for print
@@ -29,16 +29,16 @@ LINES = {
     "best_by_hit_rate": ("Best hit rate", GREEN, (0, (1, 1))),
     "wealth_mixture": ("Wealth mix", PURPLE, "-"),
     "best_across_all": ("Best for all", VERMILION, (0, (4, 1))),
+    "benchmark": ("Benchmark", ORANGE, (0, (5, 1, 1, 1))),
     "own_best": ("Own bests", GREEN, (0, (1, 1))),
 }
 GREYS = ("#8d97a3", "#aeb6c0", "#cdd3da", "#e7eaee")
-LOSS_TO_GAIN = LinearSegmentedColormap.from_list("returns", [VERMILION, "#f7f7f7", BLUE])
 
 
 def run_charts(findings: Findings) -> dict[str, Chart]:
     backtest, evaluation, timeline = findings.backtest, findings.evaluation, findings.timeline
     recent = rolling_hit_rates(backtest)
-    return {
+    charts = {
         "equity": _equity_chart(evaluation, timeline if findings.summary.band.seeds > 1 else None),
         "regret": Chart(
             f"Regret against its bound, in {backtest.learner.regret_unit}",
@@ -53,11 +53,14 @@ def run_charts(findings: Findings) -> dict[str, Chart]:
             partial(_hit_rates, dates=evaluation.dates[1:], rates=recent.rates),
             right=0.85,
         ),
-        "months": Chart(
-            "The learner's return by month", partial(_months, returns=monthly_returns(backtest)), right=0.85
-        ),
+        "months": Chart("Return by month", partial(_months, returns=monthly_returns(backtest)), right=0.85),
         "positions": Chart("Price, with the position shaded", partial(_positions, backtest=backtest), below=0.7),
     }
+    if findings.summary.only_strategy:
+        del charts["regret"], charts["weights"], charts["hit_rate"]
+    for name, grid in zip(("grid", "grid2", "grid3"), findings.grids, strict=False):
+        charts[name] = grid_chart(grid)
+    return charts
 
 
 def portfolio_charts(portfolio: Evaluation) -> dict[str, Chart]:
@@ -71,7 +74,7 @@ def _equity_chart(evaluation: Evaluation, with_band: Timeline | None) -> Chart:
 
 def _equity(axes: Axes, evaluation: Evaluation, timeline: Timeline | None) -> None:
     cash = evaluation.summary.assumptions.cash
-    shown = {key: evaluation.curves[key] * cash for key in LINES if key in evaluation.curves}
+    shown = {key: evaluation.curves[key] * cash for key in LINES if key in shown_rows(evaluation.summary)}
     band = list(timeline.band * cash) if timeline else []
     everything = np.concatenate([*shown.values(), *band])
     floor = everything[everything > 0].min()
@@ -82,13 +85,18 @@ def _equity(axes: Axes, evaluation: Evaluation, timeline: Timeline | None) -> No
         axes.fill_between(timeline.dates, low, high, color=BLUE, alpha=0.16, linewidth=0)
     ends = {}
     for key, values in reversed(shown.items()):
-        label, colour, dashes = LINES[key]
+        _, colour, dashes = LINES[key]
+        label = _label(key, evaluation.summary)
         width = 1.5 if key == "learner" else 0.9
         canvas.line(axes, evaluation.dates, np.maximum(values, floor), colour, linestyle=dashes, linewidth=width)
         ends[label if values[-1] else f"{label}: 0"] = max(values[-1], floor), colour
     canvas.log_axis(axes, floor, everything.max())
     canvas.time_axis(axes, evaluation.dates)
     canvas.label_ends(axes, ends)
+
+
+def _label(key: str, summary: Summary) -> str:
+    return "Strategy" if key == "learner" and summary.only_strategy else LINES[key][0]
 
 
 def _regret(axes: Axes, timeline: Timeline) -> None:
@@ -137,7 +145,11 @@ def _mark(axes: Axes, label: str, point: tuple[float, float], offset: tuple[int,
 
 def _drawdown_chart(evaluation: Evaluation) -> Chart:
     falls = {key: drawdowns(evaluation.curves[key]) for key in ("learner", "buy_and_hold")}
-    return Chart("Drawdown from the last peak", partial(_pair, dates=evaluation.dates, series=falls), right=0.85)
+    return Chart(
+        "Drawdown from the last peak",
+        partial(_pair, dates=evaluation.dates, series=falls, label=_label("learner", evaluation.summary)),
+        right=0.85,
+    )
 
 
 def _hit_rates(axes: Axes, dates: np.ndarray, rates: Mapping[str, np.ndarray]) -> None:
@@ -145,12 +157,12 @@ def _hit_rates(axes: Axes, dates: np.ndarray, rates: Mapping[str, np.ndarray]) -
     _pair(axes, dates, rates)
 
 
-def _pair(axes: Axes, dates: np.ndarray, series: Mapping[str, np.ndarray]) -> None:
+def _pair(axes: Axes, dates: np.ndarray, series: Mapping[str, np.ndarray], label: str = "Learner") -> None:
     canvas.line(axes, dates, series["buy_and_hold"], INK, linewidth=0.7)
     canvas.line(axes, dates, series["learner"], BLUE, linewidth=1.3)
     canvas.percent_axis(axes)
     canvas.time_axis(axes, dates)
-    canvas.label_ends(axes, {LINES[key][0]: (values[-1], LINES[key][1]) for key, values in series.items()})
+    canvas.label_ends(axes, {label: (series["learner"][-1], BLUE), "Holding": (series["buy_and_hold"][-1], INK)})
 
 
 def _months(axes: Axes, returns: pd.DataFrame) -> None:
@@ -185,29 +197,3 @@ def _positions(axes: Axes, backtest: Backtest) -> None:
         ["long", "cash or mixed", "short"],
         3,
     )
-
-
-def comparison_chart(comparison: Comparison) -> Chart:
-    """Each learner's CAGR, with the band of its seeds."""
-    rows = comparison.choices
-
-    def draw(axes: Axes) -> None:
-        axes.xaxis.set_major_locator(ticker.MaxNLocator(5))
-        axes.set_position((0.4, axes.get_position().y0, 0.56, axes.get_position().height - 0.03))
-        for place, row in enumerate(rows):
-            low, middle, high = row.cagr_band
-            axes.plot([low, high], [place, place], color=BLUE, alpha=0.35, linewidth=5, solid_capstyle="butt")
-            axes.plot(middle, place, "o", color=BLUE, markersize=4)
-        for key, side in (("buy_and_hold", "right"), ("best_by_return", "left")):
-            value = comparison.summary.rows[key].cagr
-            label, colour, dashes = LINES[key]
-            axes.axvline(value, color=colour, linestyle=dashes, linewidth=1)
-            axes.text(value, -1.2, f" {label} ", color=colour, ha=side, size=9, weight="bold")
-        labels = [f"{row.figures.name}, {row.objective}, {row.draw}" for row in rows]
-        axes.set_yticks(range(len(rows)), [canvas.shortened(label, 56) for label in labels], size=8.5)
-        axes.set_ylim(len(rows), -1)
-        axes.margins(x=0.15)
-        axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
-        axes.set_xlabel("Picking the best row is hindsight too.")
-
-    return Chart("CAGR after costs: the median and the 5-95% band over seeds", draw, below=0.65)

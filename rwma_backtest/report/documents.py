@@ -1,13 +1,13 @@
 """Results as the JSON documents that the manual describes."""
 
-from dataclasses import asdict
 from typing import Any
 
 from rwma_backtest.output import plain
-from rwma_backtest.report import sentences
-from rwma_backtest.results.comparison import Comparison
+from rwma_backtest.report import calls, sentences
+from rwma_backtest.report.choices import HINDSIGHT_REMINDER
+from rwma_backtest.results.comparison import AFTER, BEFORE, WHOLE, Comparison, Scores
 from rwma_backtest.results.explanation import Explanation
-from rwma_backtest.results.summary import Figures, Summary
+from rwma_backtest.results.summary import Call, Figures, Summary
 
 Document = dict[str, Any]  # in the types of strict JSON
 
@@ -16,9 +16,18 @@ def summary_document(summary: Summary) -> Document:
     """`rwma run --json`, for one symbol."""
     document = _shared(summary)
     document["learner"] |= {"draw": summary.assumptions.draw, "sleeping": summary.assumptions.sleeping}
-    return document | plain(
-        {"scored_days": summary.scored_days, "next": summary.next_call, "fills": dict(summary.assumptions.fills)}
-    )
+    trips = summary.round_trips
+    document["learner"] |= plain({**vars(trips["all"]), "long": trips["long"], "short": trips["short"]})
+    assert summary.next_call
+    return document | {
+        "scored_days": summary.scored_days,
+        "next": call_document(summary.next_call),
+        "fills": dict(summary.assumptions.fills),
+    }
+
+
+def call_document(call: Call) -> Document:
+    return plain(call) | {"instruction": calls.instruction(call)}
 
 
 def portfolio_document(summary: Summary) -> Document:
@@ -33,27 +42,40 @@ def portfolio_document(summary: Summary) -> Document:
 def comparison_document(comparison: Comparison) -> Document:
     """`rwma compare --json`."""
     summary = comparison.summary
-    rows = [
-        {**{key: value for key, value in vars(choice).items() if key != "figures"}, **_row(choice.figures)}
-        for choice in comparison.choices
-    ]
-    return plain(
-        {
-            **_heading(summary),
-            **{key: _row(summary.rows[key]) for key in ("best_by_hit_rate", "best_by_return", "buy_and_hold")},
-            "rows": rows,
-            "reminder": sentences.HINDSIGHT_REMINDER,
-            "assumptions": sentences.trading_assumptions(summary.assumptions),
-            "warnings": summary.warnings,
-        }
-    )
+    best_keys = ("best_across_all",) if summary.members else ("best_by_hit_rate", "best_by_return")
+    document = {
+        **_heading(summary),
+        **{key: _row(summary.rows[key]) for key in best_keys},
+        "buy_and_hold": _scores(comparison.holding),
+        "best_expert": _scores(comparison.best_expert),
+        "rows": [vars(choice) | _scores(scores) for choice, scores in comparison.choices.items()],
+        "reminder": HINDSIGHT_REMINDER,
+        "assumptions": sentences.trading_assumptions(summary.assumptions),
+        "warnings": summary.warnings,
+        "failed": dict(summary.failed),
+    }
+    if comparison.test_from:
+        winner = comparison.ranked(BEFORE)[0]
+        document["test_from"] = comparison.test_from
+        document["earlier_winner"] = vars(winner) | {"later_rank": comparison.rank(winner, AFTER)}
+    return plain(document)
+
+
+def _scores(scores: Scores) -> Document:
+    """The whole window's figures at the top level, and each part's under its name."""
+    periods = {
+        period: _row(score.figures) | {"expected_hit_rate": score.expected_hit_rate, "cagr_band": score.cagr_band}
+        for period, score in scores.items()
+    }
+    return periods.pop(WHOLE) | periods
 
 
 def explanation_document(explanation: Explanation) -> Document:
     """`rwma explain --json`. The call's own fields stand at the top level."""
-    document = asdict(explanation)
-    call = document.pop("call")
-    return plain({"date": call.pop("as_of"), "experts": call.pop("leaders"), **call, **document})
+    document = plain(explanation)
+    del document["call"]
+    call = call_document(explanation.call)
+    return {"date": call.pop("as_of"), "experts": call.pop("leaders"), **call, **document}
 
 
 def _heading(summary: Summary) -> Document:

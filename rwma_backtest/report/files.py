@@ -6,11 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rwma_backtest.analysis.findings import Findings
-from rwma_backtest.analysis.tables import daily_table, portfolio_daily_table, symbols_table, trades_table
+from rwma_backtest.analysis.tables import (
+    daily_table,
+    portfolio_daily_table,
+    round_trips_table,
+    symbols_table,
+    trades_table,
+)
 from rwma_backtest.output import check_not_input, check_writable, file_stem, frame_csv, json_text, write_file
 from rwma_backtest.report import canvas
 from rwma_backtest.report.canvas import Chart
-from rwma_backtest.report.charts import comparison_chart, portfolio_charts, run_charts
+from rwma_backtest.report.charts import portfolio_charts, run_charts
+from rwma_backtest.report.comparison_chart import comparison_chart
 from rwma_backtest.report.documents import comparison_document, portfolio_document, summary_document
 from rwma_backtest.report.pages import portfolio_page, run_page
 from rwma_backtest.report.picture import picture
@@ -20,6 +27,7 @@ from rwma_backtest.results.summary import Evaluation, Summary
 LATEST = "latest.html"
 PICTURE_DPI = 128
 FIRST_SCREEN = ("equity", "regret", "weights")  # the charts in the picture
+STRATEGY_SCREEN = ("equity", "drawdowns", "positions")
 PORTFOLIO_SCREEN = ("equity", "drawdowns")
 
 
@@ -59,12 +67,17 @@ def draft_run(findings: Findings, each_chart: bool) -> Draft:
         "-days.csv": frame_csv(daily_table(findings.backtest)),
         "-experts.csv": frame_csv(findings.leaderboard),
         "-trades.csv": frame_csv(trades_table(findings.backtest)),
+        "-round-trips.csv": frame_csv(round_trips_table(findings.backtest)),
         "-analysis.json": json_text(findings.analysis),
     }
     with canvas.styled():
         charts = run_charts(findings)
-        pictures = _pictures(summary, charts, FIRST_SCREEN, each_chart)
-        return Draft(_stem(summary, tables.values()), run_page(findings, charts), {**tables, **pictures})
+        pictures = _pictures(summary, charts, STRATEGY_SCREEN if summary.only_strategy else FIRST_SCREEN, each_chart)
+        return Draft(
+            _stem(summary, [*tables.values(), findings.backtest.settings.grid_figure]),
+            run_page(findings, charts),
+            {**tables, **pictures},
+        )
 
 
 def draft_portfolio(portfolio: Evaluation, links: Mapping[str, str], each_chart: bool) -> Draft:
@@ -96,7 +109,7 @@ def write_report(folder: Path, draft: Draft, inputs: Iterable[Path], as_latest: 
 
 def write_comparison(comparison: Comparison, folder: Path, inputs: Iterable[Path]) -> Path:
     with canvas.styled():
-        figure = canvas.alone(comparison_chart(comparison), 9, 1.6 + 0.21 * len(comparison.choices))
+        figure = canvas.alone(comparison_chart(comparison), 9, 2 + 0.2 * len(comparison.choices))
         image = canvas.render(figure, "png")
     stem = _stem(comparison.summary, [json_text(comparison_document(comparison))])
     return write_file(folder / f"{stem}-compare.png", image, inputs)

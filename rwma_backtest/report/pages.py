@@ -10,13 +10,14 @@ import jinja2
 import pandas as pd
 
 from rwma_backtest.analysis.findings import Findings
-from rwma_backtest.analysis.tables import symbols_table, trades_table
+from rwma_backtest.analysis.tables import round_trips_table, symbols_table, trades_table
 from rwma_backtest.analysis.timeline import yearly_returns
 from rwma_backtest.formats import change, figure, share
 from rwma_backtest.output import printable
 from rwma_backtest.report import answers, canvas, sentences
+from rwma_backtest.report.calls import brief_instruction
 from rwma_backtest.report.canvas import Chart
-from rwma_backtest.report.rows import LABELS, comparison_lines
+from rwma_backtest.report.rows import comparison_lines, trip_lines
 from rwma_backtest.results.summary import Summary
 
 MOST_ROWS = 10_000  # of a sortable table; the CSV file beside the page has all
@@ -41,6 +42,9 @@ EXPERT_COLUMNS = {
     "sharpe": Column("Sharpe", figure),
     "max_drawdown": Column("Drawdown", change),
     "trades": Column("Trades", count),
+    "round_trips": Column("Round trips", count),
+    "win_rate": Column("Won", share),
+    "profit_factor": Column("Profit factor", figure),
     "voting_rate": Column("Votes on", share),
     "weight": Column("Weight", share),
     "regret_awake": Column("Regret awake", figure),
@@ -55,7 +59,7 @@ SYMBOL_COLUMNS = {
     "best_return": Column("Its best", change),
     "sharpe": Column("Sharpe", figure),
     "max_drawdown": Column("Drawdown", change),
-    "action": Column("Next"),
+    "instruction": Column("Next"),
     "start": Column("From"),
     "as_of": Column("As of"),
 }
@@ -69,12 +73,16 @@ def run_page(findings: Findings, charts: Mapping[str, Chart]) -> str:
         analysis=findings.analysis,
         yearly=yearly_returns(findings.backtest, findings.evaluation),
         trades=trades_table(findings.backtest).tail(LATEST_TRADES)[::-1],
+        trip_lines=trip_lines(findings.summary),
+        round_trips=round_trips_table(findings.backtest).tail(LATEST_TRADES)[::-1],
         board=_sortable(findings.leaderboard, EXPERT_COLUMNS, links={}),
     )
 
 
 def portfolio_page(summary: Summary, charts: Mapping[str, Chart], links: Mapping[str, str]) -> str:
-    return _render("portfolio.html", summary, charts, board=_sortable(symbols_table(summary), SYMBOL_COLUMNS, links))
+    instructions = [brief_instruction(member.next_call) for member in summary.members.values() if member.next_call]
+    symbols = symbols_table(summary).assign(instruction=instructions)
+    return _render("portfolio.html", summary, charts, board=_sortable(symbols, SYMBOL_COLUMNS, links))
 
 
 def in_notebook(page: str) -> str:
@@ -86,7 +94,6 @@ def in_notebook(page: str) -> str:
 def _sortable(frame: pd.DataFrame, columns: Mapping[str, Column], links: Mapping[str, str]) -> dict[str, object]:
     """What sortable.js takes. It gets each figure's text and rank, so it sorts exactly and formats nothing."""
     table = frame.head(MOST_ROWS).reset_index()
-    table["sharpe"] = table["sharpe"].where(table["total_return"] > -1)  # as in the comparison
     shown = {name: column for name, column in columns.items() if name in table}
     texts = [[printable(column.write(value)) for value in table[name].tolist()] for name, column in shown.items()]
     return {
@@ -107,13 +114,16 @@ def _render(template: str, summary: Summary, charts: Mapping[str, Chart], **cont
         lstrip_blocks=True,
     )
     environment.filters.update(share=share, change=change, figure=figure)
-    environment.globals.update(sentences=sentences, answers=answers, labels=LABELS)
+    environment.globals.update(sentences=sentences, answers=answers)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    images = {name: base64.b64encode(canvas.render(canvas.alone(chart), "svg", 72)) for name, chart in charts.items()}
+    images = {}
+    for name, chart in charts.items():
+        drawn = canvas.alone(chart, width=7.5) if name.startswith("grid") else canvas.alone(chart)
+        images[name] = base64.b64encode(canvas.render(drawn, "svg", 72)).decode()
     return environment.get_template(template).render(
         summary=summary,
         lines=comparison_lines(summary, wide=True),
         charts=charts,
-        images={name: image.decode() for name, image in images.items()},
+        images=images,
         **content,
     )

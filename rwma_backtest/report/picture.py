@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from rwma_backtest.output import printable
 from rwma_backtest.report import canvas, sentences
 from rwma_backtest.report.canvas import BLUE, INK, MUTED, RULE, VERMILION, Chart
-from rwma_backtest.report.rows import Line, comparison_lines
+from rwma_backtest.report.rows import Line, comparison_lines, trip_lines
 from rwma_backtest.results.summary import Summary
 
 WIDTH = 12.5
@@ -18,6 +18,7 @@ MARGIN = 0.45
 CHARTS_HEIGHT = 5.3
 ROW_HEIGHT = 0.27
 COLUMN_WIDTHS = {"95% interval": 1.35, "Gross return": 1.05, "Net return": 1.05, "Drawdown": 0.95}
+COLUMN_WIDTHS |= {"Profit factor": 1.15, "Mean return": 1.15, "Mean days": 1.0}
 NARROW_COLUMN = 0.75
 POINTS = 72  # to the inch
 LINE_SPACING = 1.4
@@ -44,14 +45,18 @@ class Text:
 
 def picture(summary: Summary, charts: Sequence[Chart]) -> Figure:
     """The first chart is drawn large, and the one or two others beside it."""
-    above, below, lines = _above(summary), _below(summary), comparison_lines(summary, wide=True)
-    table_height = ROW_HEIGHT * (len(lines) + 1) + 0.3
+    above, below = _above(summary), _below(summary)
+    tables = [comparison_lines(summary, wide=True)]
+    if summary.only_strategy and summary.round_trips:
+        tables.append(trip_lines(summary))
+    table_height = sum(map(_table_height, tables))
     text_height = sum(paragraph.height for paragraph in above + below)
     figure = Figure((WIDTH, 0.6 + text_height + table_height + CHARTS_HEIGHT))
 
     top = _write_paragraphs(figure, above, top=0.3)
-    _write_table(figure, lines, top + 0.1)
-    top += table_height
+    for lines in tables:
+        _write_table(figure, lines, top + 0.1)
+        top += _table_height(lines)
     large, *small = charts
     canvas.place(figure, large, MARGIN - 0.05, top, 6.7, CHARTS_HEIGHT - 0.1)
     shares_of_height = (0.42, 0.58) if len(small) == 2 else (1,)
@@ -62,6 +67,10 @@ def picture(summary: Summary, charts: Sequence[Chart]) -> Figure:
     return figure
 
 
+def _table_height(lines: Sequence[Line]) -> float:
+    return ROW_HEIGHT * (len(lines) + 1) + 0.3
+
+
 def _above(summary: Summary) -> list[Text]:
     paragraphs = [
         Text(canvas.shortened(summary.symbol, 60), 18, INK, "bold"),
@@ -69,16 +78,13 @@ def _above(summary: Summary) -> list[Text]:
         Text(sentences.verdict(summary), 13, INK),
         *(Text(canvas.shortened(alarm, 600), 10, VERMILION, "bold") for alarm in summary.alarms),
     ]
-    if summary.next_call:
-        paragraphs.append(Text(f"Next: {sentences.next_action(summary.next_call)}", 11, BLUE, "bold"))
-        paragraphs.append(Text(f"Leading: {sentences.leaders(summary.next_call)}", 9.5))
-    return paragraphs
+    call_lines = sentences.call_lines(summary)
+    paragraphs += [Text(line, 11, BLUE, "bold") for line in call_lines[:1]]
+    return paragraphs + [Text(line, 9.5) for line in call_lines[1:]]
 
 
 def _below(summary: Summary) -> list[Text]:
-    notes = [sentences.band(summary), *sentences.assumptions(summary)]
-    if summary.learner.guarantee:
-        notes.insert(0, sentences.regret(summary))
+    notes = [*sentences.learning(summary), *sentences.assumptions(summary)]
     lesser = [notice.text for notice in summary.notices if not notice.grave]
     warnings = [f"Warning: {text}" for text in lesser[:MOST_WARNINGS]]
     if len(lesser) > MOST_WARNINGS:

@@ -4,18 +4,22 @@ from collections.abc import Mapping
 
 from rwma_backtest.errors import counted, some
 from rwma_backtest.formats import change, figure, share
-from rwma_backtest.results.summary import TIE, Assumptions, Call, Summary
+from rwma_backtest.report import calls
+from rwma_backtest.results.summary import TIE, Assumptions, Summary
 
-HINDSIGHT_REMINDER = (
-    "Picking the best row is hindsight too: among so many, one wins by chance. "
-    "Choose a learner first, then judge it on days that you have not seen."
-)
 UNKNOWN_DIVIDENDS = "Without an adjusted close, dividends count only if the source put them in its closes."
-VOTES = {1: "up", -1: "down", 0: "abstains"}
 DRAWN = {"lazy": "lazily", "independent": "independently"}
+PRIORS = {
+    "holding": "Buy-and-hold starts with half of the weight, so a rule must prove itself against it.",
+    "equal": "All experts start with the same weight.",
+    "family": "All strategies start with the same weight, which their variants share.",
+    "given": "The experts start with the weights that you gave.",
+}
 
 
 def heading(summary: Summary) -> str:
+    if summary.only_strategy:
+        return f"{summary.start} to {summary.end}, {counted(summary.bars, 'bar')}, {summary.only_strategy}"
     sizes = f"{counted(summary.bars, 'bar')}, {counted(summary.experts, 'expert')}"
     plugins = f", plugins included: {some(summary.plugins, 6)}" if summary.plugins else ""
     return f"{summary.start} to {summary.end}, {sizes}{plugins}"
@@ -27,13 +31,30 @@ def verdict(summary: Summary) -> str:
         wins = sum(member.beat_holding for member in summary.members.values())
         return (
             f"{_left_out(summary)}{_against_holding(summary, 'holding all')}. "
-            f"With this seed it beat holding on {wins:,} of {counted(len(summary.members), 'symbol')}."
+            f"{'With this seed it' if summary.band.seeds > 1 else 'It'} beat holding on {wins:,} of "
+            f"{counted(len(summary.members), 'symbol')}."
         )
+    if summary.only_strategy:
+        return f"{_against_holding(summary, 'buy-and-hold')}. {_own_record(summary)}"
     return (
         f"{_against_holding(summary, 'buy-and-hold')}. It called {share(summary.learner.hit_rate)} of days right, "
         f"against {share(summary.rows['best_by_hit_rate'].hit_rate)} for the best strategy in hindsight and "
         f"{share(summary.buy_and_hold.hit_rate)} for always buying."
     )
+
+
+def _own_record(summary: Summary) -> str:
+    """A strategy is judged on the days that it voted, and by its round trips."""
+    own, trips = summary.learner, summary.round_trips["all"]
+    if not own.voting_rate:
+        return "It never voted."
+    record = (
+        f"It voted on {share(own.voting_rate, 0)} of days and was right on {share(own.hit_rate_when_voting)} of those, "
+        f"where always buying is right on {share(summary.buy_and_hold.hit_rate)} of all days."
+    )
+    if not trips.round_trips:
+        return record
+    return f"{record} It won {share(trips.win_rate, 0)} of {counted(trips.round_trips, 'round trip')}."
 
 
 def _left_out(summary: Summary) -> str:
@@ -46,10 +67,11 @@ def _left_out(summary: Summary) -> str:
 def _against_holding(summary: Summary, holding: str) -> str:
     own, held, band = summary.learner.total_return, summary.buy_and_hold.total_return, summary.band
     result = "was ruined (-100%)" if summary.learner.ruined else f"returned {change(own)} after costs"
+    who = summary.only_strategy or "The learner"
     if summary.beat_holding:
-        return f"The learner {result} and beat {holding} ({change(held)}), {_by_luck_or_not(summary)}"
+        return f"{who} {result} and beat {holding} ({change(held)}), {_by_luck_or_not(summary)}"
     relation = "matched" if abs(own - held) <= TIE else "lost to"
-    text = f"The learner {result} and {relation} {holding} ({change(held)})"
+    text = f"{who} {result} and {relation} {holding} ({change(held)})"
     if band.seeds > 1:
         text += f"; {share(band.beat_buy_and_hold, 0)} of {band.seeds} seeds beat holding"
     return text
@@ -66,18 +88,35 @@ def _by_luck_or_not(summary: Summary) -> str:
 def assumptions(summary: Summary) -> list[str]:
     assumed = summary.assumptions
     said = trading_assumptions(assumed)
-    if assumed.draw == "fractional":
-        said.append("Positions are fractional.")
-    else:
-        said.append(f"Calls are drawn {DRAWN[assumed.draw]}, with seed {assumed.seed}.")
+    if not summary.only_strategy:
+        said += [PRIORS[assumed.prior], _drawing(assumed)]
+        if assumed.learn_from:
+            said.append(f"Learning began on {assumed.learn_from}.")
+    if assumed.band:
+        said.append(f"The account trades only when it is more than {assumed.band:.0%} of equity from its target.")
     if summary.members:
         portion = "an equal share of" if len(set(summary.weights.values())) == 1 else "its weight in"
         said.insert(
             0,
-            f"Each symbol has its own learner and {portion} the cash, which is never rebalanced and sits idle "
-            "outside its dates. Currencies are not converted.",
+            f"Each symbol has its own account and {portion} the cash, which is never rebalanced and sits idle, "
+            "without interest, outside its dates. Currencies are not converted.",
         )
     return said
+
+
+def _drawing(assumed: Assumptions) -> str:
+    if assumed.draw == "fractional":
+        return "The position is the weighted mean of the experts' targets."
+    if assumed.draw == "none":
+        return "The heavier side always wins."
+    return f"The expert to follow is drawn {DRAWN[assumed.draw]}, with seed {assumed.seed}."
+
+
+def _earning(interest: float | str) -> str:
+    if not interest:
+        return "earns nothing"
+    rate = f"the rates in {interest}" if isinstance(interest, str) else f"{interest:g}% a year"
+    return f"earns {rate}; the Sharpe and Sortino ratios are in excess of that"
 
 
 def trading_assumptions(assumed: Assumptions) -> list[str]:
@@ -88,46 +127,48 @@ def trading_assumptions(assumed: Assumptions) -> list[str]:
         fills = [f"the {name} ({share(count / days, 0)} of days)" for name, count in assumed.fills.items()]
     fee = f"{assumed.short_bps:g} bps a year" if assumed.short_bps else "no fee"
     sell = "SELL goes to cash" if assumed.long_only else f"SELL goes short, for {fee}"
+    per_order = f" and {assumed.fee:,.10g} an order" if assumed.fee else ""
     said = [
-        f"Trades are filled at {' or '.join(fills)}, and cost {assumed.cost_bps:g} bps a side.",
-        f"{sell}. Cash starts at {assumed.cash:,.10g} and earns nothing.",
+        f"Trades are filled at {' or '.join(fills)}, and cost {assumed.cost_bps:g} bps a side{per_order}.",
+        f"{sell}. Cash starts at {assumed.cash:,.10g} and {_earning(assumed.interest)}.",
     ]
     if not assumed.dividends_known:
         said.append(UNKNOWN_DIVIDENDS)
     return said
 
 
-def next_action(call: Call) -> str:
-    target = "" if abs(call.position) == 1 else f" (hold {share(call.position, 0)} of equity)"
-    outvoted = call.p_up < 0.5 if call.action == "BUY" else call.action == "SELL" and call.p_up > 0.5
-    return (
-        f"{call.action}{target} after the close of {call.as_of}. {share(call.p_up)} of the vote says up"
-        f"{', and the draw fell on the minority' if outvoted else ''}; that share is not the chance of a rise."
-    )
-
-
-def leaders(call: Call) -> str:
-    return ", ".join(f"{each.name} ({weight(each.weight)}, {VOTES[each.vote]})" for each in call.leaders)
-
-
-def weight(value: float) -> str:
-    return share(value, 1 if value >= 0.01 else 3)
-
-
 def regret(summary: Summary) -> str:
     guarantee = summary.learner.guarantee
     assert guarantee, "a portfolio has no one regret"
     unit = guarantee.regret_unit
-    digits = 1 if unit in ("mistakes", "scaled loss") else 3
+    digits = 1 if unit in ("mistakes", "mistakes and charges", "scaled loss") else 3
     amount = figure(guarantee.regret, digits)
     bound = "no bound applies"
     if guarantee.regret_bound is not None:
         bound = f"its bound is {figure(guarantee.regret_bound, digits)}"
+    since = f" since {summary.assumptions.learn_from}" if summary.assumptions.learn_from else ""
     if guarantee.shortfall is not None:
-        return f"Regret: {amount} in {unit}; {bound}. Shortfall: {figure(guarantee.shortfall)}."
-    measure = unit if unit == "mistakes" else f"in {unit}"
+        return f"Regret{since}: {amount} in {unit}; {bound}. Shortfall: {figure(guarantee.shortfall)}."
+    measure = unit if unit.startswith("mistakes") else f"in {unit}"
     scope = ", the most over any expert's waking days" if summary.assumptions.sleeping else ""
-    return f"Expected regret: {amount} {measure}{scope}; {bound}. The bound promises no profit."
+    return f"Expected regret{since}: {amount} {measure}{scope}; {bound}. The bound promises no profit."
+
+
+def learning(summary: Summary) -> list[str]:
+    """What there is to say of regret and seeds. With one strategy there is nothing to learn or to draw."""
+    if summary.only_strategy:
+        return []
+    return [regret(summary), band(summary)] if summary.learner.guarantee else [band(summary)]
+
+
+def call_lines(summary: Summary) -> list[str]:
+    """The next call, and who leads. A portfolio has one for each symbol instead."""
+    call = summary.next_call
+    if call is None:
+        return []
+    if summary.only_strategy:
+        return [f"Next: {calls.next_action(call, with_vote=False)}"]
+    return [f"Next: {calls.next_action(call)}", f"Leading: {calls.leaders(call)}"]
 
 
 def band(summary: Summary) -> str:

@@ -35,6 +35,7 @@ class Outcome:
 class PreviousCall:
     action: str
     p_up: float
+    p_down: float
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,11 @@ class Explanation:
     close: float
     equity: float
     learner: str
+    sleeping: bool
     call: Call  # with every expert among its leaders
     previous: PreviousCall | None
-    draw: str
-    random_number: float | None
+    random_number: float | None  # None where nothing is drawn
+    point: float | None  # where that put the draw on the line from 0 to 1
     trade: Trade | None
     outcome: Outcome | None  # None on the last day
     warnings: tuple[str, ...]

@@ -40,11 +40,25 @@ class Figures:
     trades: int
     volatility: float
     ruined: bool
+    sortino: float
     # A portfolio's rows have none of these.
     voting_rate: float | None = None
+    hit_rate_when_voting: float | None = None
+    exposure: float | None = None
     hit_rate_interval: tuple[float, float] | None = None
     gross_return: float | None = None
     guarantee: Guarantee | None = None  # for a learner
+
+
+@dataclass(frozen=True)
+class TripSummary:
+    """Of the closed round trips on one side, or on both."""
+
+    round_trips: int
+    win_rate: float
+    profit_factor: float
+    mean_return: float
+    mean_days: float
 
 
 @dataclass(frozen=True)
@@ -73,7 +87,8 @@ class Leader:
 
     name: str
     weight: float
-    vote: int  # +1 up, -1 down, 0 abstain
+    vote: float  # +1 up, -1 down, 0 abstain, or a sized strategy's target
+    total_return: float  # of its own account, up to that day
 
 
 @dataclass(frozen=True)
@@ -82,8 +97,14 @@ class Call:
 
     as_of: date
     action: str  # BUY, SELL or CASH
-    p_up: float
+    p_up: float  # the weight of the experts that say up
+    p_down: float
+    draw: str  # how the vote became the call
     position: float  # the share of equity to hold
+    held: float  # the share that the account holds at that close
+    since: date  # when it went long, short or into cash
+    order: str | None  # BUY or SELL, if getting to the position takes a trade
+    ruined: bool
     leaders: tuple[Leader, ...]  # heaviest first
 
 
@@ -93,12 +114,17 @@ class Assumptions:
 
     fills: Mapping[str, int]  # on how many days a trade would get each kind of price
     cost_bps: float
+    fee: float
     short_bps: float
     long_only: bool
     cash: float
+    interest: float | str  # percent a year, or the source of the rates
+    band: float
+    prior: str  # holding, equal, family or given
     draw: str
     seed: int
     sleeping: bool
+    learn_from: date | None  # if that is before the start
     dividends_known: bool  # the prices came with an adjusted close
 
 
@@ -118,7 +144,9 @@ class Summary:
     notices: tuple[Notice, ...]
     data_hash: str
     command: str | None  # that repeats the run
-    next_call: Call | None = None  # of one symbol
+    # Of one symbol:
+    next_call: Call | None = None
+    round_trips: Mapping[str, TripSummary] = field(default_factory=dict)  # the learner's: all, long and short
     # Of a portfolio, each by the name of its symbol:
     members: Mapping[str, "Summary"] = field(default_factory=dict)
     weights: Mapping[str, float] = field(default_factory=dict)  # shares of the cash; the rest is that of `failed`
@@ -131,6 +159,13 @@ class Summary:
     @property
     def buy_and_hold(self) -> Figures:
         return self.rows["buy_and_hold"]
+
+    @property
+    def only_strategy(self) -> str | None:
+        """The name of the expert, if the pool has just one. The learner then simply follows it."""
+        if self.experts > 1:
+            return None
+        return self.rows["best_across_all" if self.members else "best_by_return"].name
 
     @property
     def beat_holding(self) -> bool:

@@ -18,7 +18,8 @@ from rwma_backtest.errors import RwmaError, unknown
 Check = Callable[[str, object], object]
 
 ROLES = ("date", "open", "high", "low", "close", "adj_close", "volume", "adj_volume", "symbol")
-PRIORS = ("equal", "family")
+PRIORS = ("holding", "equal", "family")
+MOST_INTEREST = 100  # percent a year
 _DATE_LAYOUTS = ("%Y", "%Y %m", "%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 
@@ -38,6 +39,14 @@ def fraction(name: str, value: object) -> float:
 
 def positive(name: str, value: object) -> float:
     return number(name, value, lambda x: x > 0, "a number above zero")
+
+
+def not_negative(name: str, value: object) -> float:
+    return number(name, value, lambda x: x >= 0, "a number from zero up")
+
+
+def band(name: str, value: object) -> float:
+    return number(name, value, lambda x: 0 <= x < 1, "a share of equity from 0 to below 1, like 0.1")
 
 
 def whole(name: str, value: object, least: int = 0, most: int | None = None) -> int:
@@ -136,6 +145,27 @@ def prior(name: str, value: object) -> object:
     if hasattr(value, "items"):
         return weights(name, value)
     return several(value)
+
+
+def source(name: str, value: object) -> object:
+    """A path or a ticker as text, or a frame as it is."""
+    if hasattr(value, "shape"):
+        return value
+    return text(name, os.fspath(value) if isinstance(value, os.PathLike) else value)
+
+
+def sources(name: str, value: object) -> dict[str, object]:
+    return {key: source(f"{name} of {key}", item) for key, item in pairs(name, value, '{VIX = "^VIX"}').items()}
+
+
+def interest(name: str, value: object) -> object:
+    """A rate in percent, or the source of a dated table of them."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = float(value.removesuffix("%"))
+    if isinstance(value, numbers.Number):
+        return number(name, value, lambda x: -10 <= x <= MOST_INTEREST, f"from -10 to {MOST_INTEREST} percent a year")
+    return source(name, value)
 
 
 def columns(name: str, value: object) -> dict[str, str]:

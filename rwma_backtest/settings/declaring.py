@@ -61,6 +61,7 @@ class Option:
     changes_result: bool = True  # so the command that repeats a run must spell it out
     per_symbol: bool = False  # may be set for one symbol, under `symbols`
     is_path: bool = False  # which rwma.toml gives relative to itself
+    is_source: bool = False  # the same, unless it is a ticker
 
     def flag(self, name: str) -> str:
         return self.flags[0] if self.flags else "--" + name.replace("_", "-")
@@ -70,6 +71,13 @@ class Option:
 def options_of(holder: type) -> dict[str, Option]:
     """The options that a dataclass declares, by annotating its fields."""
     return {field.name: note for field in fields(holder) for note in get_args(field.type) if isinstance(note, Option)}
+
+
+def option_named(key: str, options: Mapping[str, Option]) -> str:
+    """The option that a key of rwma.toml means. It may be in any case, and spelled like the option's flag."""
+    name = key.lower().replace("-", "_")
+    by_flag = {flag.lstrip("-"): each for each, option in options.items() for flag in option.flags[-1:]}
+    return by_flag.get(name, name)
 
 
 def checked(options: Mapping[str, Option], given: Mapping[str, object]) -> dict[str, object]:

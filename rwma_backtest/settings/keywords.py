@@ -6,11 +6,21 @@ options.py says what each one means. A test holds the two together.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from os import PathLike
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, Protocol, TypedDict
 
 PathName = str | PathLike[str]
 Day = str | int | date
 Spec = str | Callable[..., object]
+
+
+class Frame(Protocol):
+    """A pandas frame or Series, or a polars frame."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+Source = PathName | Frame
 
 
 class SourceOptions(TypedDict, total=False):
@@ -42,31 +52,38 @@ class CheckOptions(SourceOptions, total=False):
     """The keywords of `check_strategy`."""
 
     plugins: PathName | Iterable[PathName] | None
+    others: Mapping[str, Source] | None
 
 
-class CompareOptions(LoadOptions, CheckOptions, total=False):
-    """The keywords of `compare_learners`."""
+class RunOptions(LoadOptions, CheckOptions, total=False):
+    """The keywords that `backtest` and `compare_learners` share."""
 
     strategies: Spec | Iterable[Spec] | None
     signals: PathName | Iterable[PathName] | None
+    learn_from: Day | None
     beta: float | None
     sleeping: bool
     prior: str | Mapping[str, float] | Sequence[float] | None
     seed: int
     cost_bps: float
+    fee: float
     short_bps: float
+    interest_pct: float | Source
+    band: float
     fill: Literal["auto", "open", "close"]
     long_only: bool
     cash: float
+    weights: Mapping[str, float] | None
     jobs: int | None
+    scheduler: str | None
 
 
-class BacktestOptions(CompareOptions, total=False):
+class BacktestOptions(RunOptions, total=False):
     """The keywords of `backtest`."""
 
     learner: object
     alpha: float | None
-    objective: Literal["hits", "pnl"]
+    objective: Literal["hits", "net", "pnl"]
     draw: Literal["lazy", "independent", "fractional"]
-    weights: Mapping[str, float] | None
-    scheduler: str | None
+    benchmark: Source | None
+    grid_figure: str

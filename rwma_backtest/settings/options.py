@@ -9,11 +9,12 @@ from typing import Annotated, Any
 
 from rwma_backtest.errors import RwmaError, unknown
 from rwma_backtest.settings import checks
-from rwma_backtest.settings.declaring import Form, Option, Recorded, Topic, checked, options_of
+from rwma_backtest.settings.declaring import Form, Option, Recorded, Topic, checked, option_named, options_of
 
 DRAWS = ("lazy", "independent", "fractional")
 FILLS = ("auto", "open", "close")
-OBJECTIVES = ("hits", "pnl")
+OBJECTIVES = ("hits", "net", "pnl")
+GRID_FIGURES = ("sharpe", "sortino", "cagr", "total_return", "max_drawdown", "hit_rate", "win_rate", "profit_factor")
 
 Pool = partial(Option, Topic.POOL)
 Window = partial(Option, Topic.WINDOW, metavar="DATE")
@@ -30,7 +31,7 @@ def _per_symbol(name: str, value: object) -> dict[str, dict[str, object]]:
     by_symbol = {}
     for symbol, own in checks.pairs(name, value, '{SPY = {encoding = "cp1252"}}').items():
         written = checks.pairs(f"{name}.{symbol}", own, '{encoding = "cp1252"}')
-        given = {key.lower().replace("-", "_"): item for key, item in written.items()}
+        given = {option_named(key, allowed): item for key, item in written.items()}
         for key in given:
             if key not in allowed:
                 raise RwmaError(unknown(f"option for {symbol}", key, allowed))
@@ -56,6 +57,10 @@ class Settings:
         "A dated table of votes made elsewhere; repeatable.",
         checks.paths, Form.LIST, "FILE", example='["data/my_signals.csv"]', is_path=True,
     )] = ()
+    others: Annotated[Mapping[str, object], Pool(
+        "Another series for strategies to read as bars.other(NAME); repeatable.",
+        checks.sources, Form.TEXT_PAIRS, "NAME=SOURCE", flags=("--with",), recorded=Recorded({}), is_source=True,
+    )] = field(default_factory=dict)
 
     start: Annotated[date | None, Window(
         "The first day.  [when every expert is ready]",
@@ -64,6 +69,10 @@ class Settings:
     end: Annotated[date | None, Window(
         "The last day; later bars are dropped.",
         checks.last_day, example="2024-12-31",
+    )] = None
+    learn_from: Annotated[date | None, Window(
+        "The day on which learning begins, if that is before the accounts do.  [the start]",
+        checks.parse_day, recorded=Recorded(None),
     )] = None
 
     learner: Annotated[object, Learning(
@@ -75,34 +84,46 @@ class Settings:
         checks.fraction, Form.NUMBER, "B",
     )] = None
     objective: Annotated[str, Learning(
-        "Learn from mistakes, or from returns.",
-        checks.one_of(*OBJECTIVES), metavar="|".join(OBJECTIVES), example='"pnl"', recorded=Recorded("hits"),
+        "Learn from mistakes, from mistakes and the cost of trading, or from returns.",
+        checks.one_of(*OBJECTIVES), metavar="|".join(OBJECTIVES), recorded=Recorded("hits"),
     )] = "hits"
     sleeping: Annotated[bool, Learning(
         "An expert that abstains sits the day out.",
         checks.switch, Form.SWITCH, recorded=Recorded(False),
     )] = False
     prior: Annotated[str | Mapping[str, float] | tuple[float, ...], Learning(
-        "The starting weights; NAME=W is repeatable.",
-        checks.prior, Form.NUMBER_PAIRS, "|".join([*checks.PRIORS, "NAME=W"]), example='"family"',
+        "The starting weights. holding gives half to buy-and-hold; NAME=W is repeatable.",
+        checks.prior, Form.NUMBER_PAIRS, "|".join([*checks.PRIORS, "NAME=W"]), example='"equal"',
         recorded=Recorded("equal"),
-    )] = "equal"
+    )] = "holding"
     seed: Annotated[int, Learning(
         "The seed of the random draws.",
         checks.whole, Form.WHOLE, "N", example="1", recorded=Recorded(0),
     )] = 0
     draw: Annotated[str, Learning(
         "How the vote becomes a call.",
-        checks.one_of(*DRAWS), metavar="|".join(DRAWS), example='"independent"', recorded=Recorded("lazy"),
+        checks.one_of(*DRAWS), metavar="|".join(DRAWS), recorded=Recorded("lazy"),
     )] = "lazy"
 
     cost_bps: Annotated[float, Trading(
         "The cost of a trade, in basis points (0.01%) of its value.",
         checks.basis_points(5_000), Form.NUMBER, "X", example="2", recorded=Recorded(5.0),
     )] = 5.0
+    fee: Annotated[float, Trading(
+        "A fixed fee for each order, in money.",
+        checks.not_negative, Form.NUMBER, "X", example="1",
+    )] = 0.0
     short_bps: Annotated[float, Trading(
         "The yearly fee on a short, in basis points.",
         checks.basis_points(100_000), Form.NUMBER, "X", example="50", recorded=Recorded(0.0),
+    )] = 0.0
+    interest_pct: Annotated[object, Trading(
+        "What cash earns, in percent a year: a number, or a dated file of them.",
+        checks.interest, metavar="X|FILE", example="3", recorded=Recorded(0.0), is_source=True,
+    )] = 0.0
+    band: Annotated[float, Trading(
+        "The learner trades only when its share of equity is more than this from the target, like 0.1.",
+        checks.band, Form.NUMBER, "X", recorded=Recorded(0.0),
     )] = 0.0
     fill: Annotated[str, Trading(
         "The price that trades get.",
@@ -110,12 +131,16 @@ class Settings:
     )] = "auto"
     long_only: Annotated[bool, Trading(
         "SELL goes to cash instead of short.",
-        checks.switch, Form.SWITCH, example="true", recorded=Recorded(False),
+        checks.switch, Form.SWITCH, recorded=Recorded(False),
     )] = False
     cash: Annotated[float, Trading(
         "The starting cash.",
         checks.positive, Form.NUMBER, "X", example="50000",
     )] = 10_000.0
+    benchmark: Annotated[object, Trading(
+        "Another source to hold, as one more row and line of the comparison.",
+        checks.source, metavar="SOURCE", is_source=True,
+    )] = None
 
     # The journal does not record the options that mend a file. What they change shows as a revision of its prices.
     symbol: Annotated[str | None, Reading(
@@ -181,6 +206,10 @@ class Settings:
         checks.text, metavar="ADDRESS", changes_result=False,
     )] = None
 
+    grid_figure: Annotated[str, Showing(
+        f"What the report maps over a grid's parameters: {', '.join(GRID_FIGURES)}.",
+        checks.one_of(*GRID_FIGURES), metavar="NAME", changes_result=False,
+    )] = "sharpe"
     workspace: Annotated[Path | None, Showing(
         "The folder with rwma.toml, the cache and the journal.  [the current one]",
         checks.as_path, metavar="DIR",
@@ -205,7 +234,7 @@ class Command:
 
     sources: Annotated[tuple[str, ...], Pool(
         "What run and signal use when given no source: Yahoo tickers, files or folders.",
-        checks.texts, Form.NO_FLAG, example='["SPY", "data/my_prices.csv"]',
+        checks.texts, Form.NO_FLAG, example='["SPY", "data/my_prices.csv"]', is_source=True,
     )] = ()
     out: Annotated[Path | None, Showing(
         "The folder for reports.  [reports]",
@@ -248,6 +277,11 @@ def make_settings(**given: object) -> Settings:
     settings = Settings(**values)
     if settings.start and settings.end and settings.start > settings.end:
         raise RwmaError(f"The window is empty: start {settings.start} is after end {settings.end}.")
+    for name, day in (("start", settings.start), ("end", settings.end)):
+        if settings.learn_from and day and settings.learn_from > day:
+            raise RwmaError(f"learn_from {settings.learn_from} is after {name} {day}. Learning must begin first.")
+    if settings.fee >= settings.cash:
+        raise RwmaError(f"A fee of {settings.fee:,.10g} for each order would take all the cash.")
     if settings.offline and settings.refresh:
         raise RwmaError("offline and refresh contradict each other. Choose one.")
     return settings
@@ -255,9 +289,10 @@ def make_settings(**given: object) -> Settings:
 
 def changed_options(settings: Settings) -> dict[str, object]:
     """The options that bear on the result and differ from their defaults."""
-    defaults = Settings()
-    return {
-        name: getattr(settings, name)
-        for name, option in OPTIONS.items()
-        if option.changes_result and getattr(settings, name) != getattr(defaults, name)
-    }
+    defaults, changed = Settings(), {}
+    for name, option in OPTIONS.items():
+        value = getattr(settings, name)
+        is_frame = hasattr(value, "shape")  # which cannot be compared
+        if option.changes_result and (is_frame or value != getattr(defaults, name)):
+            changed[name] = value
+    return changed

@@ -11,8 +11,10 @@ from rwma_backtest.specs import spell
 
 def repeat_command(sources: Sequence[str | None], settings: Settings) -> str | None:
     """It takes nothing from rwma.toml, which may change. None if the run used something that no flag can say."""
-    all_are_words = all(isinstance(item, str) for item in (*sources, *settings.strategies, settings.learner))
-    if not all_are_words or isinstance(settings.prior, tuple) or settings.symbols:
+    items = [*sources, *settings.strategies, settings.learner, *settings.others.values()]
+    has_objects = not all(isinstance(item, str) for item in items)
+    has_frames = hasattr(settings.benchmark, "shape") or hasattr(settings.interest_pct, "shape")
+    if has_objects or has_frames or isinstance(settings.prior, tuple) or settings.symbols:
         return None
     words = ["rwma", "run"]
     for source in map(str, sources):

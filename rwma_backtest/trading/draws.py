@@ -1,10 +1,35 @@
-"""From each day's chance of BUY to its call: +1 buy, -1 sell, 0 cash."""
+"""Drawing the expert to follow. Experts with the same target need not be told apart, so a target is drawn.
+
+Picture the day's targets stacked on the line from 0 to 1, highest first, each as long as its weight. A number on
+that line picks the target whose stretch holds it.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from rwma_backtest.jit import kernel
 
-ACTIONS = np.array(["CASH", "BUY", "SELL"])  # indexed by the call
+ACTIONS = np.array(["CASH", "BUY", "SELL"])  # indexed by a sign
+
+
+@dataclass(frozen=True)
+class Stack:
+    """The weight behind each target on each day."""
+
+    targets: np.ndarray  # int8, highest first
+    weights: np.ndarray  # days x targets, each row summing to 1
+
+    @property
+    def tops(self) -> np.ndarray:
+        """Days x targets: where each stretch ends. The last ends at exactly 1."""
+        tops = np.cumsum(self.weights, axis=1)
+        return tops / tops[:, -1:]
+
+    @property
+    def is_split(self) -> bool:
+        """Whether on any day there is more than one target to draw."""
+        return bool(np.any(np.count_nonzero(self.weights, axis=1) > 1))
 
 
 def uniforms(seeds: np.ndarray, dates: np.ndarray) -> np.ndarray:
@@ -14,20 +39,15 @@ def uniforms(seeds: np.ndarray, dates: np.ndarray) -> np.ndarray:
     return out
 
 
-def draw_calls(p_up: np.ndarray, idle: np.ndarray, chances: np.ndarray, draw: str) -> np.ndarray:
-    """Days x seeds of calls, from the random numbers in `chances`. Nobody votes on an `idle` day."""
-    if draw == "fractional":
-        chances = np.full(chances.shape, np.nextafter(0.5, 0))
-    calls = np.empty(chances.shape, np.int8)
-    _write_calls(p_up, idle, chances, draw == "lazy", calls)
-    return calls
+def draw_targets(stack: Stack, numbers: np.ndarray, lazy: bool) -> np.ndarray:
+    """Days x seeds of targets, from as many random `numbers`. Each is replaced by the point on the line that it gave.
 
-
-def positions(calls: np.ndarray, p_up: np.ndarray, draw: str, long_only: bool) -> np.ndarray:
-    """The share of equity that each call targets."""
-    if draw == "fractional":
-        return np.where(calls == 0, 0.0, p_up if long_only else 2 * p_up - 1)
-    return np.maximum(calls, 0) if long_only else calls
+    The independent draw takes each number as it is. The lazy one scales it into the stretch that yesterday's target
+    had yesterday, so the target changes only as far as the weights have moved. No draw with these chances trades less.
+    """
+    drawn = np.empty(numbers.shape, np.int8)
+    _write_targets(stack.targets, stack.tops, numbers, lazy, drawn)
+    return drawn
 
 
 @kernel
@@ -49,17 +69,22 @@ def _write_uniforms(seeds: np.ndarray, days: np.ndarray, out: np.ndarray) -> Non
 
 
 @kernel
-def _write_calls(p_up: np.ndarray, idle: np.ndarray, chances: np.ndarray, lazy: bool, calls: np.ndarray) -> None:
-    for t in range(len(p_up)):
-        now, chance, call = p_up[t], chances[t], calls[t]
-        if idle[t]:
-            call[:] = 0
-        elif not lazy or t == 0 or idle[t - 1]:
-            for s in range(len(call)):
-                call[s] = 1 if chance[s] < now else -1
-        else:  # flip just often enough to turn yesterday's chance into today's
-            before, held = p_up[t - 1], calls[t - 1]
-            for s in range(len(call)):
-                sells = (held[s] > 0) & (chance[s] * before < before - now)
-                buys = (held[s] < 0) & (chance[s] * (1 - before) < now - before)
-                call[s] = -held[s] if sells | buys else held[s]
+def _write_targets(targets: np.ndarray, tops: np.ndarray, numbers: np.ndarray, lazy: bool, drawn: np.ndarray) -> None:
+    seeds = numbers.shape[1]
+    bottom, top = np.empty(seeds), np.empty(seeds)  # of the stretch that each seed's last target had
+    for day in range(len(tops)):
+        points, today = numbers[day], drawn[day]
+        if lazy and day:
+            for s in range(seeds):
+                point = bottom[s] + points[s] * (top[s] - bottom[s])
+                points[s] = point if point < top[s] else bottom[s]  # rounding must not carry it out of the stretch
+        start = 0.0
+        for level in range(len(targets)):
+            end, target = tops[day, level], targets[level]
+            if end > start:
+                for s in range(seeds):
+                    reached = points[s] >= start
+                    today[s] = target if reached else today[s]
+                    bottom[s] = start if reached else bottom[s]
+                    top[s] = end if reached else top[s]
+            start = end

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rwma_backtest.market.other_series import Rates, rates_known
 from rwma_backtest.market.quality.recent import MONTH, mostly, previous
 from rwma_backtest.market.quality.screen import Screened
+from rwma_backtest.trading.money import years_since_last
 
 FLAT = 1e-6  # a move under this share of the price is no move
 
@@ -23,6 +25,7 @@ class Market:
     fill_kind: np.ndarray
     can_buy: np.ndarray  # at that fill; an order that cannot trade waits
     can_sell: np.ndarray
+    interest: np.ndarray  # the share that cash has earned since the previous close
 
     def __getitem__(self, rows: slice) -> "Market":
         return Market(**{name: values[rows] for name, values in vars(self).items()})
@@ -38,7 +41,12 @@ def outcomes_of(close: np.ndarray) -> np.ndarray:
     return (np.sign(move) * (np.abs(move) >= FLAT * np.abs(close))).astype(np.int8)
 
 
-def make_market(screened: Screened, fill: str) -> Market:
+def interest_since_last(rates: Rates, dates: np.ndarray) -> np.ndarray:
+    """The share that cash earns up to each close, at the rate that was known at the close before."""
+    return np.nan_to_num(previous(rates_known(rates, dates))) * years_since_last(dates)
+
+
+def make_market(screened: Screened, fill: str, rates: Rates = 0.0) -> Market:
     """Apply a fill rule to the whole history. A row depends on no later one."""
     dates, close = screened.prices.dates, screened.prices.close
     opens = screened.prices.columns.get("open", np.full(len(close), np.nan))
@@ -60,6 +68,7 @@ def make_market(screened: Screened, fill: str) -> Market:
         fill_kind=kind,
         can_buy=screened.can_buy[bar_of_fill] & (price > 0),
         can_sell=screened.can_sell[bar_of_fill] & (price > 0),
+        interest=interest_since_last(rates, dates),
     )
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rwma_backtest.jit import blocks, in_threads, kernel
-from rwma_backtest.trading.fills import Market
-from rwma_backtest.trading.money import Terms, equity_after_trade, price_paid, short_charge
+from rwma_backtest.trading.fills import AT_SIGNAL_CLOSE, Market
+from rwma_backtest.trading.money import Terms, equity_after_trade, interest_earned, price_paid, short_charge
 
 BLOCK = 512  # accounts whose running figures fit the fastest cache together
 
@@ -18,8 +18,20 @@ class Tally(NamedTuple):
     lowest: np.ndarray  # the least share of an earlier peak
     return_sum: np.ndarray  # of the daily returns
     return_squares: np.ndarray
+    return_by_rate: np.ndarray  # the sum of each day's return times its interest rate
+    downside_squares: np.ndarray  # of what daily returns fell short of that rate
     returns: np.ndarray  # how many were summed: they stop at ruin
     trades: np.ndarray
+    days_invested: np.ndarray
+
+
+class Trips(NamedTuple):
+    """Each account's closed round trips on one side, long or short."""
+
+    closed: np.ndarray
+    won: np.ndarray
+    gains: np.ndarray  # of the winners, in money
+    losses: np.ndarray  # of the losers, as a positive amount
 
 
 class Flows(NamedTuple):
@@ -28,56 +40,93 @@ class Flows(NamedTuple):
     bought: np.ndarray  # units, at the fill
     closed_out: np.ndarray  # units bought back from accounts ruined at the close
     shortfall: np.ndarray  # what the day's ruined accounts lost below zero, closing costs included
+    when_flat: np.ndarray  # what closing out at the fill would leave, for accounts that trade there
     equity: np.ndarray
-    voting: np.ndarray  # equity times vote
+    voting: np.ndarray  # equity times target
+    voting_up: np.ndarray  # the equity of those whose target is above zero
+    voting_down: np.ndarray
     exposure: np.ndarray  # the value to hold after the day's decision, at this close
+    orders: np.ndarray  # that the day's decision gives
 
 
 class Books(NamedTuple):
     tally: Tally
+    longs: Trips
+    shorts: Trips
     curves: np.ndarray  # days x accounts of equity at each close, if asked for
     flows: Flows  # if shares were given
 
 
-class _Days(NamedTuple):
-    """The market and the terms as the kernel takes them."""
+class Days(NamedTuple):
+    """The market and the terms, as kernels take them."""
 
     fill: np.ndarray
     can_buy: np.ndarray
     can_sell: np.ndarray
     close: np.ndarray
     short_fees: np.ndarray
+    # Interest is earned on the cash held overnight. Only a fill at the signal's own close comes before the night.
+    rate_before_fill: np.ndarray
+    rate_after_fill: np.ndarray
     cost: float
+    order_fee: float
+    band: float
+
+    @classmethod
+    def of(cls, market: Market, terms: Terms) -> "Days":
+        rates = np.append(0.0, market.interest[1:])
+        after_fill = np.where(market.fill_kind == AT_SIGNAL_CLOSE, rates, 0.0)
+        return cls(
+            fill=market.fill,
+            can_buy=market.can_buy,
+            can_sell=market.can_sell,
+            close=market.close,
+            short_fees=terms.short_fees(market.dates),
+            rate_before_fill=rates - after_fill,
+            rate_after_fill=after_fill,
+            cost=terms.cost,
+            order_fee=terms.order_fee,
+            band=terms.band,
+        )
 
 
 def keep_books(
-    targets: np.ndarray, market: Market, terms: Terms, curves: bool = False, shares: np.ndarray | None = None
+    targets: np.ndarray,
+    market: Market,
+    terms: Terms,
+    full: int = 1,
+    curves: bool = False,
+    shares: np.ndarray | None = None,
 ) -> Books:
     """Trade each column of `targets`, which is days x accounts: the share of equity to hold after that close.
 
-    With `curves`, every day's equity is kept. With `shares` of the starting cash, the accounts' flows are summed.
+    `full` is the target that means the whole equity. With `curves`, every day's equity is kept. With `shares` of
+    the starting cash, the accounts' flows are summed.
     """
     targets = np.ascontiguousarray(targets)
     length, count = targets.shape
-    days = _Days(market.fill, market.can_buy, market.can_sell, market.close, terms.short_fees(market.dates), terms.cost)
-    floor = targets.dtype.type(terms.floor)
+    days = Days.of(market, terms)
+    floor = targets.dtype.type(terms.floor * full)
+    tally = Tally(*np.zeros((len(Tally._fields), count)))
+    longs, shorts = (Trips(*np.zeros((len(Trips._fields), count))) for _ in range(2))
     recorded = np.empty((length if curves else 0, count))
 
-    def trade_block(columns: slice) -> tuple[np.ndarray, np.ndarray]:
-        tally = np.zeros((len(Tally._fields), columns.stop - columns.start))
+    def trade_block(columns: slice) -> np.ndarray:
         flows = np.zeros((len(Flows._fields), 0 if shares is None else length))
+        books = Books(tally, longs, shorts, recorded, Flows(*flows))
         weights = np.empty(0) if shares is None else shares[columns].copy()
-        _trade(targets, columns.start, floor, days, weights, Books(Tally(*tally), recorded, Flows(*flows)))
-        return tally, flows
+        _trade(targets, columns.start, columns.stop, floor, float(full), days, weights, books)
+        return flows
 
-    tallies, flows = zip(*in_threads(trade_block, blocks(count, BLOCK)), strict=True)
-    return Books(Tally(*np.hstack(tallies)), recorded, Flows(*np.sum(flows, axis=0)))
+    flows = np.sum(in_threads(trade_block, blocks(count, BLOCK)), axis=0)
+    return Books(tally, longs, shorts, recorded, Flows(*flows))
 
 
-def tally_of(equity: np.ndarray, dates: np.ndarray, trades: int) -> Tally:
+def tally_of(equity: np.ndarray, dates: np.ndarray, interest: np.ndarray, trades: int) -> Tally:
     """The tally of an equity curve that starts at 1. It is that of holding the curve itself, free of cost."""
     always = np.ones(len(dates), bool)
-    market = Market(dates, equity.copy(), np.ones(len(dates)), np.zeros(len(dates), int), always, always)
+    fill_kind = np.full(len(dates), AT_SIGNAL_CLOSE)
+    market = Market(dates, equity.copy(), np.ones(len(dates)), fill_kind, always, always, interest)
     tally = keep_books(np.ones((len(dates), 1), np.int8), market, Terms()).tally
     return tally._replace(trades=np.array([trades]))
 
@@ -96,27 +145,39 @@ def held_targets(targets: np.ndarray, market: Market) -> np.ndarray:
 
 
 @kernel
-def _trade(targets: np.ndarray, first: int, floor: float, days: _Days, shares: np.ndarray, books: Books) -> None:
-    """Keep the books of the accounts from column `first` on.
+def _trade(
+    targets: np.ndarray, first: int, stop: int, floor: float, full: float, days: Days, shares: np.ndarray, books: Books
+) -> None:
+    """Keep the books of the accounts in the columns from `first` up to `stop`.
 
     It is one function with arrays of its own, because only then do its loops run on vector instructions.
     """
-    fill, can_buy, can_sell, close, short_fees, cost = days
-    tally, curves, flows = books
-    count = len(tally.equity)
+    fill, can_buy, can_sell, close, short_fees, rate_before_fill, rate_after_fill, cost, order_fee, band = days
+    tally, longs, shorts, curves, flows = books
+    count, last_day = stop - first, len(close) - 1
     cash, units, equity, peak = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
-    lowest, sums, squares = np.empty(count), np.empty(count), np.empty(count)
+    lowest, sums, squares, by_rate = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
+    downside, trades, returns, days_invested = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
+    at_entry, entry_day = np.empty(count), np.empty(count)  # the equity and the day at which a round trip began
+    closed, won = np.empty((2, count)), np.empty((2, count))  # round trips: a row of longs, and one of shorts
+    gains, losses = np.empty((2, count)), np.empty((2, count))
     held, solvent = np.empty(count, targets.dtype), np.empty(count, np.bool_)
     for i in range(count):
         cash[i] = equity[i] = peak[i] = lowest[i] = 1.0
-        units[i] = sums[i] = squares[i] = 0.0
-        held[i], solvent[i], tally.returns[i] = 0, True, len(close) - 1
+        units[i] = sums[i] = squares[i] = by_rate[i] = downside[i] = trades[i] = days_invested[i] = 0.0
+        held[i], solvent[i], returns[i] = 0, True, last_day
+        for side in range(2):
+            closed[side, i] = won[side, i] = gains[side, i] = losses[side, i] = 0.0
     # A byte per account says whether it has an order. Read as words, eight quiet accounts are passed over at once.
     order_words = np.empty((count + 7) // 8, np.uint64)
     order_words[:] = 0
     has_order, queue = order_words.view(np.uint8), np.empty(count + 8, np.int64)
 
     for day in range(len(close)):
+        if rate_before_fill[day]:
+            for i in range(count):
+                cash[i] += interest_earned(cash[i], equity[i], rate_before_fill[day])
+
         # 1. List the few accounts with an order from the last close.
         queued = 0
         for word in range(len(order_words)):
@@ -126,26 +187,43 @@ def _trade(targets: np.ndarray, first: int, floor: float, days: _Days, shares: n
                     queued += has_order[i]
 
         # 2. Fill their orders.
-        wanted, price = targets[max(day - 1, 0), first : first + count], fill[day]
+        wanted, price = targets[max(day - 1, 0), first:stop], fill[day]
         for i in queue[:queued]:
-            target = max(wanted[i], floor)
+            order = max(wanted[i], floor)
+            target = order / full
             if not (can_buy[day] and can_sell[day]):
                 buys = target * (cash[i] + units[i] * price) > units[i] * price
                 if not (can_buy[day] if buys else can_sell[day]):
                     continue
-            after = max(equity_after_trade(cash[i], units[i], price, target, cost), 0.0)
+            after = max(equity_after_trade(cash[i] - order_fee, units[i], price, target, cost), 0.0)
             new_units = target * after / price
+            when_flat = cash[i] - price_paid(-units[i], price, cost) - (order_fee if units[i] else 0.0)
+            if not units[i] * new_units > 0:  # one round trip ends, or another begins, or both
+                if units[i]:
+                    side, profit = int(units[i] < 0), max(when_flat, 0.0) - at_entry[i]
+                    closed[side, i] += 1
+                    won[side, i] += profit > 0
+                    gains[side, i] += max(profit, 0.0)
+                    losses[side, i] -= min(profit, 0.0)
+                    days_invested[i] += day - entry_day[i]
+                at_entry[i], entry_day[i] = when_flat, day
             if after == 0:
-                solvent[i], tally.returns[i] = False, day
+                solvent[i], returns[i] = False, day
             if len(shares):
                 flows.bought[day] += shares[i] * (new_units - units[i])
+                flows.when_flat[day] += shares[i] * when_flat
                 if after == 0:
-                    flows.shortfall[day] += shares[i] * (price_paid(-units[i], price, cost) - cash[i])
-            cash[i], units[i], held[i] = after - target * after, new_units, target
-            tally.trades[i] += 1
+                    flows.shortfall[day] -= shares[i] * when_flat
+            cash[i], units[i], held[i] = after - target * after, new_units, order
+            trades[i] += 1
+
+        if rate_after_fill[day]:
+            for i in range(count):
+                cash[i] += interest_earned(cash[i], cash[i] + units[i] * price, rate_after_fill[day])
 
         # 3. Value every account at the close.
         price, fee_per_unit = close[day], short_fees[day] * close[day]
+        rate = rate_before_fill[day] + rate_after_fill[day]
         any_ruined = False
         for i in range(count):
             cash[i] -= short_charge(units[i], fee_per_unit)
@@ -154,35 +232,58 @@ def _trade(targets: np.ndarray, first: int, floor: float, days: _Days, shares: n
             gain = (now - equity[i]) / max(equity[i], 1e-300)
             sums[i] += gain
             squares[i] += gain * gain
+            by_rate[i] += gain * rate
+            downside[i] += min(gain - rate, 0.0) ** 2
             equity[i] = now
             peak[i] = max(peak[i], now)
             lowest[i] = min(lowest[i], now / peak[i])
 
-        # 4. Close out those with nothing left.
+        # 4. Close out those with nothing left. Their round trip has lost all that it began with.
         if any_ruined:
             for i in range(count):
                 if solvent[i] and equity[i] == 0:
                     if len(shares):
                         flows.closed_out[day] -= shares[i] * units[i]
                         flows.shortfall[day] += shares[i] * (price_paid(-units[i], price, cost) - cash[i])
-                    cash[i], units[i], solvent[i], tally.returns[i] = 0.0, 0.0, False, day
+                    closed[int(units[i] < 0), i] += 1
+                    losses[int(units[i] < 0), i] += at_entry[i]
+                    days_invested[i] += day - entry_day[i]
+                    cash[i], units[i], solvent[i], returns[i] = 0.0, 0.0, False, day
 
-        # 5. Take the new orders, and note what was asked for.
-        wanted = targets[day, first : first + count]
-        for i in range(count):
-            has_order[i] = (max(wanted[i], floor) != held[i]) & solvent[i]
+        # 5. Take the new orders.
+        wanted = targets[day, first:stop]
+        if band:
+            for i in range(count):
+                astray = abs(units[i] * price - max(wanted[i], floor) / full * equity[i])
+                has_order[i] = (astray > band * equity[i]) & solvent[i]
+        else:
+            for i in range(count):
+                has_order[i] = (max(wanted[i], floor) != held[i]) & solvent[i]
+
+        # 6. Note what the caller asked for.
         if len(curves):
-            recorded = curves[day, first : first + count]
+            recorded = curves[day, first:stop]
             for i in range(count):
                 recorded[i] = equity[i]
         if len(shares):
-            total = voting = exposure = 0.0
+            total = voting = voting_up = voting_down = exposure = orders = 0.0
             for i in range(count):
-                total += shares[i] * equity[i]
-                voting += shares[i] * equity[i] * wanted[i]
-                exposure += shares[i] * (max(wanted[i], floor) * equity[i] if has_order[i] else units[i] * price)
-            flows.equity[day], flows.voting[day], flows.exposure[day] = total, voting, exposure
+                wealth = shares[i] * equity[i]
+                total += wealth
+                voting += wealth * wanted[i]
+                voting_up += wealth * (wanted[i] > 0)
+                voting_down += wealth * (wanted[i] < 0)
+                exposure += wealth * max(wanted[i], floor) / full if has_order[i] else shares[i] * units[i] * price
+                orders += has_order[i]
+            flows.equity[day], flows.exposure[day], flows.orders[day] = total, exposure, orders
+            flows.voting[day], flows.voting_up[day], flows.voting_down[day] = voting / full, voting_up, voting_down
 
     for i in range(count):
-        tally.equity[i], tally.lowest[i] = equity[i], lowest[i]
-        tally.return_sum[i], tally.return_squares[i] = sums[i], squares[i]
+        column = first + i
+        tally.equity[column], tally.lowest[column], tally.trades[column] = equity[i], lowest[i], trades[i]
+        tally.returns[column], tally.return_sum[column], tally.return_squares[column] = returns[i], sums[i], squares[i]
+        tally.return_by_rate[column], tally.downside_squares[column] = by_rate[i], downside[i]
+        tally.days_invested[column] = days_invested[i] + (len(close) - entry_day[i] if units[i] else 0.0)
+        for side, trips in enumerate((longs, shorts)):
+            trips.closed[column], trips.won[column] = closed[side, i], won[side, i]
+            trips.gains[column], trips.losses[column] = gains[side, i], losses[side, i]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rwma_backtest.jit import kernel
-from rwma_backtest.trading.ledger import Tally
+from rwma_backtest.trading.ledger import Tally, tally_of
 
 Z_95 = 1.96  # standard errors on either side, for a 95% interval
 
@@ -18,6 +18,7 @@ class Hits:
     hit_rate: np.ndarray
     mistakes: np.ndarray  # an abstention is half of one
     voting_rate: np.ndarray  # the share of days without an abstention
+    hit_rate_when_voting: np.ndarray  # on those days alone, by the side that it took
 
 
 @dataclass(frozen=True)
@@ -31,17 +32,24 @@ class Money:
     trades: np.ndarray
     volatility: np.ndarray
     ruined: np.ndarray
+    sortino: np.ndarray
 
 
-def count_hits(calls: np.ndarray, outcomes: np.ndarray) -> Hits:
-    """`calls` is days x callers of +1, -1 and 0, and `outcomes` is the sign of each day's next move."""
-    lead = np.zeros(calls.shape[1], np.int32)  # hits less misses
-    cast = np.zeros(calls.shape[1], np.int32)
-    _count(np.ascontiguousarray(calls), outcomes, lead, cast)
+def count_hits(calls: np.ndarray, outcomes: np.ndarray, full: int = 1) -> Hits:
+    """`calls` is days x callers, with `full` for wholly up. `outcomes` is the sign of each day's next move."""
+    lead, cast = _lead_and_cast(calls, outcomes)
+    lead_by_side = lead if full == 1 else _lead_and_cast(np.sign(calls), outcomes)[0]
     days = np.float64(np.count_nonzero(outcomes))
-    mistakes = (days - lead) / 2
+    mistakes = (days - lead / full) / 2
     with np.errstate(invalid="ignore"):
-        return Hits(hit_rate=1 - mistakes / days, mistakes=mistakes, voting_rate=cast / days)
+        return Hits(1 - mistakes / days, mistakes, cast / days, hit_rate_when_voting=(1 + lead_by_side / cast) / 2)
+
+
+def _lead_and_cast(calls: np.ndarray, outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each caller's hits less its misses, and the number of days on which it did not abstain."""
+    lead, cast = np.zeros((2, calls.shape[1]), np.int32)
+    _count(np.ascontiguousarray(calls), outcomes, lead, cast)
+    return lead, cast
 
 
 @kernel
@@ -63,24 +71,37 @@ def result_of(call: int, outcome: int) -> str:
     return "hit" if call == outcome else "miss"
 
 
-def measure_money(tally: Tally, dates: np.ndarray) -> Money:
+def measure_money(tally: Tally, dates: np.ndarray, interest: np.ndarray) -> Money:
+    """The ratios are of returns in excess of `interest`. A ruined account has none: up to its ruin it may look good."""
     bars_a_year = (len(dates) - 1) / years_of(dates)
+    rates, ruined = interest[1:], tally.equity == 0
+    excess_sum = tally.return_sum - rates.sum()
+    excess_squares = tally.return_squares - 2 * tally.return_by_rate + rates @ rates
+    # Returns that never vary leave only rounding, which must not pass for a tiny risk.
+    rounding = 1e-12 * tally.return_squares + 1e-28
+
+    def yearly_risk(spread: np.ndarray, count: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.where(spread > rounding, spread, 0) / count * bars_a_year)
+
+    def ratio(risk: np.ndarray) -> np.ndarray:
+        return np.where((risk > 0) & ~ruined, excess_sum / tally.returns * bars_a_year / risk, np.nan)
+
     with np.errstate(all="ignore"):
-        mean = tally.return_sum / tally.returns
-        spread = tally.return_squares - tally.return_sum * mean
-        # Returns that never vary leave only rounding, which must not pass for a tiny risk.
-        spread = np.where(spread > 1e-12 * tally.return_squares + 1e-28, spread, 0)
-        volatility = np.sqrt(spread / (tally.returns - 1) * bars_a_year)
-        sharpe = np.where(volatility > 0, mean * bars_a_year / volatility, np.nan)
-    return Money(
-        total_return=tally.equity - 1,
-        cagr=yearly_growth(tally.equity, dates),
-        sharpe=sharpe,
-        max_drawdown=tally.lowest - 1,
-        trades=tally.trades.astype(np.int64),
-        volatility=volatility,
-        ruined=tally.equity == 0,
-    )
+        return Money(
+            total_return=tally.equity - 1,
+            cagr=yearly_growth(tally.equity, dates),
+            sharpe=ratio(yearly_risk(excess_squares - excess_sum**2 / tally.returns, tally.returns - 1)),
+            max_drawdown=tally.lowest - 1,
+            trades=tally.trades.astype(np.int64),
+            volatility=yearly_risk(tally.return_squares - tally.return_sum**2 / tally.returns, tally.returns - 1),
+            ruined=ruined,
+            sortino=ratio(yearly_risk(tally.downside_squares, tally.returns)),
+        )
+
+
+def measure_curve(equity: np.ndarray, dates: np.ndarray, interest: np.ndarray, trades: int) -> Money:
+    """The figures of an equity curve that starts at 1."""
+    return measure_money(tally_of(equity, dates, interest, trades), dates, interest)
 
 
 def years_of(dates: np.ndarray) -> float:

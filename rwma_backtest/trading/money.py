@@ -1,4 +1,4 @@
-"""The rules of money. The ledger, the wealth mixture and the objective pnl all charge by these."""
+"""The rules of money. The ledger, the wealth mixture and the objectives all charge by these."""
 
 from dataclasses import dataclass, replace
 
@@ -15,12 +15,20 @@ class Terms:
     """What an account may do, and what that costs."""
 
     cost: float = 0.0  # a share of the value traded
+    order_fee: float = 0.0  # for each order, as a share of the starting cash
     short_fee: float = 0.0  # a share of the value held short, a year
     long_only: bool = False
+    band: float = 0.0  # how far the share of equity may stray from its target before it is traded
 
     @classmethod
     def of(cls, settings: Settings) -> "Terms":
-        return cls(settings.cost_bps / BASIS_POINTS, settings.short_bps / BASIS_POINTS, settings.long_only)
+        """The terms of the experts' accounts. The band is the learner's alone."""
+        return cls(
+            cost=settings.cost_bps / BASIS_POINTS,
+            order_fee=settings.fee / settings.cash,
+            short_fee=settings.short_bps / BASIS_POINTS,
+            long_only=settings.long_only,
+        )
 
     @property
     def floor(self) -> int:
@@ -29,16 +37,21 @@ class Terms:
 
     def free(self) -> "Terms":
         """The same without costs or fees, for gross returns."""
-        return replace(self, cost=0.0, short_fee=0.0)
+        return replace(self, cost=0.0, order_fee=0.0, short_fee=0.0)
 
     def cost_of(self, units: np.ndarray, prices: np.ndarray) -> np.ndarray:
-        """What each of some trades costs."""
+        """What each of some trades costs, its fee included, for starting cash of 1."""
         trades = zip(units.tolist(), prices.tolist(), strict=True)
-        return np.array([trading_cost(traded, price, self.cost) for traded, price in trades])
+        return self.order_fee + np.array([trading_cost(traded, price, self.cost) for traded, price in trades])
 
     def short_fees(self, dates: np.ndarray) -> np.ndarray:
-        """The fee at each close, as a share of the value held short, for the calendar days since the last."""
-        return self.short_fee * (np.diff(dates, prepend=dates[0]).astype(float) / 365)
+        """The fee at each close, as a share of the value held short."""
+        return self.short_fee * years_since_last(dates)
+
+
+def years_since_last(dates: np.ndarray) -> np.ndarray:
+    """The calendar time from each close back to the one before, in years of 365 days."""
+    return np.diff(dates, prepend=dates[0]).astype(float) / 365
 
 
 @kernel
@@ -57,6 +70,12 @@ def price_paid(units: float, price: float, cost: float) -> float:
 def short_charge(units: float, fee_per_unit: float) -> float:
     """The fee for holding so many units overnight. Only a short pays."""
     return -fee_per_unit * min(units, 0.0)
+
+
+@kernel
+def interest_earned(cash: float, equity: float, rate: float) -> float:
+    """Cash earns only up to the account's equity: what a short sale brings in is not the account's own."""
+    return rate * max(min(cash, equity), 0.0)
 
 
 @kernel

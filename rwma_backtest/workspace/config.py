@@ -10,7 +10,7 @@ from typing import Any
 from rwma_backtest.errors import RwmaError, unknown
 from rwma_backtest.market.sources import is_ticker
 from rwma_backtest.settings import Settings, as_path, checks, make_settings
-from rwma_backtest.settings.declaring import Topic, checked
+from rwma_backtest.settings.declaring import Topic, checked, option_named
 from rwma_backtest.settings.options import COMMAND_OPTIONS, OPTIONS, Command
 
 FILE_NAME = "rwma.toml"
@@ -87,7 +87,7 @@ def read_config(folder: Path) -> Values:
         return {}
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        values = {key.lower().replace("-", "_"): value for key, value in written.items()}
+        values = {option_named(key, KEYS): value for key, value in written.items()}
         if len(values) < len(written):
             raise RwmaError("A key is set twice, in two spellings. Keep one.")
         for key in values:
@@ -102,11 +102,16 @@ def read_config(folder: Path) -> Values:
 
 def _placed(key: str, value: Any, folder: Path) -> object:
     """A checked value, with any path in it led from the workspace's folder."""
-    if key == "sources":
-        return [_source(text, folder) for text in value]
-    if not KEYS[key].is_path:
+    option = KEYS[key]
+    if not (option.is_path or option.is_source):
         return value
-    return folder / value if isinstance(value, Path) else [folder / path for path in value]
+    if isinstance(value, tuple):
+        return [_placed(key, item, folder) for item in value]
+    if isinstance(value, dict):
+        return {name: _placed(key, item, folder) for name, item in value.items()}
+    if isinstance(value, Path):
+        return folder / value
+    return _source(value, folder) if isinstance(value, str) else value
 
 
 def _source(text: str, folder: Path) -> str:
@@ -130,6 +135,15 @@ def starting_config(plugins: str | None) -> str:
             lines.append(
                 f'plugins = ["{plugins}"]' if name == "plugins" and plugins else f"# {name} = {option.example}"
             )
+    lines += [
+        "",
+        "## If you will trade the calls, use these four: no shorts, positions that change in steps of 10% or more,",
+        "## and a learner that counts what trading costs.",
+        "# long_only = true",
+        '# draw = "fractional"',
+        "# band = 0.1",
+        '# objective = "net"',
+    ]
     lines += ["", "## Options for reading one symbol alone. Keep these at the end of the file."]
     lines += ["# [symbols.my_prices]", '# encoding = "cp1252"', "# splits = { 2020-08-31 = 4 }"]
     return "\n".join(lines) + "\n"

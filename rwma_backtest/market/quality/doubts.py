@@ -73,7 +73,9 @@ def _jumps(prices: Prices) -> Iterator[Doubt]:
     if not (sizes > LEAST_JUMP).any():
         return
     typical = typical_move(moves)
-    mistyped = _outside_own_bar(prices, sizes, typical) | _spikes(moves, typical, LEAST_SPIKE_OF_A_BAR if prices.has_range else LEAST_SPIKE)
+    mistyped = _outside_own_bar(prices, sizes, typical) | _spikes(
+        moves, typical, LEAST_SPIKE_OF_A_BAR if prices.has_range else LEAST_SPIKE
+    )
     large = sizes > math.log(SPLIT_RATIOS[0]) - 2 * NEAR_A_RATIO
     for row in np.flatnonzero(mistyped | large).tolist():
         day, move = prices.dates[row], _move(prices, row)

@@ -1,8 +1,8 @@
 """What `rwma run` prints."""
 
 from rwma_backtest.formats import change, share
-from rwma_backtest.report import sentences
-from rwma_backtest.report.rows import comparison_lines
+from rwma_backtest.report import calls, sentences
+from rwma_backtest.report.rows import Line, comparison_lines, trip_lines
 from rwma_backtest.report.terminal.printing import say, table
 from rwma_backtest.results.summary import Summary
 
@@ -17,30 +17,41 @@ def show_run(summary: Summary) -> None:
     say("")
     _show_comparison(summary)
     say("")
-    if summary.learner.guarantee:
-        say(sentences.regret(summary))
-    say(sentences.band(summary), "")
+    if summary.only_strategy and summary.round_trips:
+        _show_lines(trip_lines(summary))
+        say("", f"It was in the market on {share(summary.learner.exposure, 0)} of days. Hit rates are of days voted.")
+    say(*sentences.learning(summary), "")
     if summary.members:
         _show_symbols(summary)
     say(f"Assumptions: {' '.join(sentences.assumptions(summary))}")
-    if summary.next_call:
-        say("", f"Next: {sentences.next_action(summary.next_call)}", style="bold")
-        say(f"Leading: {sentences.leaders(summary.next_call)}")
+    call_lines = sentences.call_lines(summary)
+    if call_lines:
+        say("", call_lines[0], style="bold")
+        say(*call_lines[1:])
 
 
 def _show_comparison(summary: Summary) -> None:
     lines = comparison_lines(summary)
+    _show_lines(lines)
+    names = [f"{line.label}: {line.name}" for line in lines if line.name]
+    if names:
+        say("", *names)
+
+
+def _show_lines(lines: list[Line]) -> None:
     table(["", *lines[0].cells], ([line.label, *line.cells.values()] for line in lines))
-    say("", *(f"{line.label}: {line.name}" for line in lines if line.name))
 
 
 def _show_symbols(portfolio: Summary) -> None:
+    returns = {"learner": "Learner", "buy_and_hold": "Holding", "best_by_return": "Its best"}
+    if portfolio.only_strategy:
+        returns = {"learner": "Strategy", "buy_and_hold": "Holding"}
     rows = []
     for name, member in list(portfolio.members.items())[:MOST_SYMBOLS]:
         assert member.next_call
-        returns = [change(member.rows[key].total_return) for key in ("learner", "buy_and_hold", "best_by_return")]
-        rows.append([name, share(member.learner.hit_rate), *returns, member.next_call.action, str(member.end)])
-    table(["Symbol", "Hit rate", "Learner", "Holding", "Its best", "Next", "As of"], rows)
+        figures = [share(member.learner.hit_rate), *(change(member.rows[key].total_return) for key in returns)]
+        rows.append([name, *figures, calls.brief_instruction(member.next_call), str(member.end)])
+    table(["Symbol", "Hit rate", *returns.values(), "Next", "As of"], rows)
     if len(portfolio.members) > MOST_SYMBOLS:
         say(f"and {len(portfolio.members) - MOST_SYMBOLS:,} more, in the report and in --json")
     say("")

@@ -1,0 +1,89 @@
+"""A grid's heat map over two parameters, or its line over one: the first half of the window beside the second."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import Normalize
+
+from rwma_backtest.analysis.grids import Grid
+from rwma_backtest.formats import change, figure, share
+from rwma_backtest.report import canvas
+from rwma_backtest.report.canvas import BLUE, INK, LOSS_TO_GAIN, MUTED, VERMILION, Chart
+from rwma_backtest.specs import spell
+
+MOST_TICKS = 6
+# Each figure's name, how it is written, and the value that is neither good nor bad.
+FIGURES: dict[str, tuple[str, Callable[[float], str], float | None]] = {
+    "sharpe": ("Sharpe ratio", figure, 0.0),
+    "sortino": ("Sortino ratio", figure, 0.0),
+    "cagr": ("CAGR", change, 0.0),
+    "total_return": ("Net return", change, 0.0),
+    "max_drawdown": ("Drawdown", change, None),
+    "hit_rate": ("Hit rate", share, 0.5),
+    "win_rate": ("Share of round trips won", share, 0.5),
+    "profit_factor": ("Profit factor", figure, 1.0),
+}
+
+
+def grid_chart(grid: Grid) -> Chart:
+    name, _, _ = FIGURES[grid.figure]
+    title = f"{name} of {canvas.shortened(grid.strategy, 24)}"
+    if grid.others:
+        title += f", median over {canvas.shortened(', '.join(grid.others), 24)}"
+    if len(grid.parameters) == 1:
+        return Chart(title, partial(_lines, grid=grid), below=0.9)
+    return Chart(title, partial(_heat_maps, grid=grid), right=0.85, below=0.55)
+
+
+def _lines(axes: Axes, grid: Grid) -> None:
+    _, write, _ = FIGURES[grid.figure]
+    for (dates, values), colour, dashes in zip(grid.halves.items(), (VERMILION, BLUE), ("--", "-"), strict=True):
+        marker = "o" if len(values) <= 30 else ""
+        axes.plot(values.index, values.to_numpy(), color=colour, linestyle=dashes, marker=marker, ms=4, label=dates)
+    axes.yaxis.set_major_formatter(lambda value, _: write(value))
+    axes.set_xlabel(grid.parameters[0])
+    axes.legend(loc="upper left", bbox_to_anchor=(-0.1, -0.5 * axes.figure.dpi / axes.bbox.height), ncols=2)
+
+
+def _heat_maps(axes: Axes, grid: Grid) -> None:
+    """Both halves share one scale of colour. A ring marks the first half's best cell in each."""
+    _, write, neutral = FIGURES[grid.figure]
+    tables = {dates: values.unstack() for dates, values in grid.halves.items()}
+    scale = _scale(np.concatenate([table.to_numpy().ravel() for table in tables.values()]), neutral)
+    early = next(iter(tables.values())).to_numpy()
+    best_row, best_column = np.unravel_index(np.nan_to_num(early, nan=-np.inf).argmax(), early.shape)
+    axes.set_axis_off()
+    for left, (dates, table) in zip((0.0, 0.52), tables.items(), strict=True):
+        panel = axes.inset_axes((left, 0, 0.48, 0.93))
+        panel.set_facecolor("#c9ced6")  # where the figure is undefined
+        image = panel.imshow(table, LOSS_TO_GAIN, scale, aspect="auto", origin="lower", interpolation="none")
+        panel.plot(best_column, best_row, "o", markersize=9, markerfacecolor="none", markeredgecolor=INK)
+        panel.grid(False)
+        panel.set_title(dates, size=9, weight="normal", color=MUTED)
+        panel.set_xlabel(grid.parameters[1])
+        _label(panel.xaxis, table.columns)
+        _label(panel.yaxis, table.index if left == 0 else table.index[:0])
+        if left == 0:
+            panel.set_ylabel(grid.parameters[0])
+    ticks = np.linspace(scale.vmin or 0, scale.vmax or 0, 3).tolist()
+    bar = axes.figure.colorbar(image, axes.inset_axes((1.03, 0, 0.03, 0.93)), ticks=ticks)
+    bar.set_ticklabels([write(tick) for tick in ticks], size=9)
+
+
+def _scale(values: np.ndarray, neutral: float | None) -> Normalize:
+    known = values[np.isfinite(values)]
+    if not len(known):
+        return Normalize(-1, 1)
+    centre = float(np.median(known)) if neutral is None else neutral
+    reach = max(float(np.abs(known - centre).max()), 1e-6)
+    return Normalize(centre - reach, centre + reach)
+
+
+def _label(axis: Axis, values: pd.Index) -> None:
+    step = max(-(-len(values) // MOST_TICKS), 1)
+    places = range(0, len(values), step)
+    axis.set_ticks(places, [canvas.shortened(spell(values.tolist()[place]), 8) for place in places], size=9)
