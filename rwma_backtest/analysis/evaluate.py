@@ -12,6 +12,7 @@ from rwma_backtest.engine.backtest import Backtest, trade_calls
 from rwma_backtest.engine.mixture_run import run_mixture
 from rwma_backtest.engine.priors import HOLDER, prior_used
 from rwma_backtest.engine.window import Window
+from rwma_backtest.jit import using_threads
 from rwma_backtest.learners.registry import WEALTH
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.results.summary import Assumptions, Evaluation, Figures, Guarantee, Summary, TripSummary
@@ -26,6 +27,11 @@ SIDES = {"all": (1, -1), "long": (1,), "short": (-1,)}
 
 
 def evaluate(backtest: Backtest) -> Evaluation:
+    with using_threads(backtest.settings.jobs):
+        return _evaluate(backtest)
+
+
+def _evaluate(backtest: Backtest) -> Evaluation:
     window, settings = backtest.window, backtest.settings
     rival_rows, rival_curves = _rivals(window)
     rows = {"learner": learner_figures(backtest), **rival_rows}
@@ -84,7 +90,7 @@ def learner_figures(backtest: Backtest) -> Figures:
 def vote_figures(window: Window, names: list[str], votes: np.ndarray) -> tuple[list[Figures], np.ndarray]:
     """The row of each column of `votes`, and days x columns of their equity."""
     books = keep_books(votes, window.market, window.terms, window.full, curves=True)
-    gross = keep_books(votes, window.market, window.terms.free(), window.full)
+    gross = keep_books(votes, window.market, window.terms.free(), window.full, with_risk=False)
     return _rows(window, names, votes, books.tally, gross.tally), books.curves
 
 

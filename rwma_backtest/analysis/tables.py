@@ -55,7 +55,7 @@ def experts_table(backtest: Backtest) -> pd.DataFrame:
     columns["strategy"] = [each.name for each in window.experts.strategies]
     for name, values in window.experts.parameters().items():
         is_taken = name in columns or name in ("name", "near_duplicate_of")
-        columns[f"{name}_parameter" if is_taken else name] = values
+        columns[f"{name}_parameter" if is_taken else name] = _column_of(values)
     return pd.DataFrame(columns, index=pd.Index(window.experts.names, name="name"))
 
 
@@ -118,6 +118,11 @@ def symbols_table(portfolio: Summary) -> pd.DataFrame:
             "as_of": str(member.end),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("symbol")
+
+
+def _column_of(values: list[object]) -> object:
+    """pandas is slow to find out by itself that a long list holds only whole numbers."""
+    return np.array(values) if set(map(type, values)) == {int} else values
 
 
 def _returns(equity: np.ndarray) -> np.ndarray:

@@ -1,8 +1,6 @@
 """One symbol's backtest: prices -> votes -> the window -> the learner -> its account."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,7 +14,7 @@ from rwma_backtest.engine.window import Window, make_window
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.lookahead import CUTS
 from rwma_backtest.experts.pool import Pool, make_pool
-from rwma_backtest.jit import thread_count, using_threads
+from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.registry import WEALTH, make_rule, rule_spec
 from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.market.prices import Prices
@@ -113,10 +111,9 @@ def _refuse_options_of_rules(settings: Settings) -> None:
 
 def _learn(window: Window, chosen: ChosenLearner) -> LearnerRun:
     """A learner needs all experts at once, so in a large pool the other cores keep the experts' books meanwhile."""
-    if window.votes.size < WORTH_A_THREAD or thread_count() == 1:
+    if window.votes.size < WORTH_A_THREAD:
         return chosen.run(window)
-    with ThreadPoolExecutor(1) as side:
-        scoring = side.submit(copy_context().run, lambda: (window.expert_hits, window.expert_money))
-        learner = chosen.run(window)
-        scoring.result()
+    jobs: list[Callable[[], object]] = [partial(chosen.run, window), lambda: (window.expert_hits, window.expert_money)]
+    learner, _ = in_threads(lambda job: job(), jobs)
+    assert isinstance(learner, LearnerRun)
     return learner

@@ -85,7 +85,7 @@ def _sum_terms(terms: Terms) -> Terms:
 
 def _experts_books(whole: Window, shares: np.ndarray, terms: Terms, late: bool) -> Books:
     votes = delayed(whole.votes) if late else whole.votes
-    return keep_books(votes, whole.market, _sum_terms(terms), whole.full, shares=shares)
+    return keep_books(votes, whole.market, _sum_terms(terms), whole.full, shares=shares, with_risk=False)
 
 
 def _account(flows: Flows, window: Window, terms: Terms) -> Account:

@@ -81,7 +81,7 @@ class RuleRun(LearnerRun):
         if not (self._is_drawn and self.stack.is_split):
             return super().equity_over_seeds(terms, every_day)
         targets, _ = self._draw(range(BAND_SEEDS))
-        books = keep_books(targets, self.window.market, terms, self.window.full, curves=every_day)
+        books = keep_books(targets, self.window.market, terms, self.window.full, curves=every_day, with_risk=False)
         return books.curves if every_day else books.tally.equity
 
     def random_points(self, seed: int) -> np.ndarray | None:

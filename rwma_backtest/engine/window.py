@@ -128,7 +128,9 @@ class Window:
     def expert_curves(self) -> Iterator[np.ndarray]:
         """Days x experts of equity, a block of experts at a time."""
         for columns in blocks(len(self.experts), max(CURVE_CELLS // len(self), 16)):
-            yield keep_books(self.votes[:, columns], self.market, self.terms, self.full, curves=True).curves
+            yield keep_books(
+                self.votes[:, columns], self.market, self.terms, self.full, curves=True, with_risk=False
+            ).curves
 
 
 def make_window(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Window:

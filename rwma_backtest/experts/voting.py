@@ -84,30 +84,32 @@ class _Poll:
 
     def ask(self, experts: Experts, block: slice, rows: np.ndarray) -> np.ndarray:
         """Write a row for each expert of the block that can vote, and return those rows."""
-        days = len(self.bars)
-        row = 0
+        # This loop runs for each of up to 200,000 experts, so it looks everything up beforehand.
+        bars, ready, flat_days, residue = self.bars, self.ready, self.flat_days, self.residue
+        days, first, last_strategy = len(bars), len(ready), None
         for expert in zip(experts.names[block], experts.strategies[block], experts.arguments[block], strict=True):
             name, strategy, _ = expert
             try:
-                values = values_of(expert, self.bars, days)
+                values = values_of(expert, bars, days)
             except MissingColumn as column:
                 self._excuse(name, str(column))
                 continue
-            if strategy not in self.seen:
+            if strategy is not last_strategy:
                 self._meet(strategy, values)
+                last_strategy = strategy
             if strategy.sized:
-                refuse_leverage(name, strategy, values, self.bars.prices.dates)
-                self.sized_columns.append(len(self.ready))
-                self.ready.append(write_percents(values, rows, row))
+                refuse_leverage(name, strategy, values, bars.prices.dates)
+                self.sized_columns.append(len(ready))
+                ready.append(write_percents(values, rows, len(ready) - first))
             else:
-                self.ready.append(write_signs(values, rows, row, self.flat_days, self.residue))
-            row += 1
-        return rows[:row]
+                ready.append(write_signs(values, rows, len(ready) - first, flat_days, residue))
+        return rows[: len(ready) - first]
 
     def _meet(self, strategy: Strategy, values: np.ndarray) -> None:
         """Warn of a forgotten `sized=True`. The first variant tells, so a large grid is no slower."""
+        is_new = strategy not in self.seen
         self.seen.add(strategy)
-        if not strategy.sized and not strategy.built_in and looks_sized(values):
+        if is_new and not strategy.sized and not strategy.built_in and looks_sized(values):
             self.bars.note(undeclared_sizes(strategy))
 
     def _excuse(self, name: str, column: str) -> None:

@@ -5,6 +5,7 @@ that line picks the target whose stretch holds it.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class Stack:
     targets: np.ndarray  # int8, highest first
     weights: np.ndarray  # days x targets, each row summing to 1
 
-    @property
+    @cached_property
     def tops(self) -> np.ndarray:
         """Days x targets: where each stretch ends. The last ends at exactly 1."""
         tops = np.cumsum(self.weights, axis=1)
@@ -29,7 +30,7 @@ class Stack:
     @property
     def is_split(self) -> bool:
         """Whether on any day there is more than one target to draw."""
-        return bool(np.any(np.count_nonzero(self.weights, axis=1) > 1))
+        return bool(np.any((self.tops > 0) & (self.tops < 1)))
 
 
 def uniforms(seeds: np.ndarray, dates: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rwma_backtest.jit import blocks, in_threads, kernel
+from rwma_backtest.jit import blocks, in_threads, kernel, summing_kernel
 from rwma_backtest.trading.fills import AT_SIGNAL_CLOSE, Market
 from rwma_backtest.trading.money import Terms, equity_after_trade, interest_earned, price_paid, short_charge
 
@@ -97,11 +97,13 @@ def keep_books(
     full: int = 1,
     curves: bool = False,
     shares: np.ndarray | None = None,
+    with_risk: bool = True,
 ) -> Books:
     """Trade each column of `targets`, which is days x accounts: the share of equity to hold after that close.
 
     `full` is the target that means the whole equity. With `curves`, every day's equity is kept. With `shares` of
-    the starting cash, the accounts' flows are summed.
+    the starting cash, the accounts' flows are summed. A caller that needs only equity saves time
+    by leaving risk and round trips out.
     """
     targets = np.ascontiguousarray(targets)
     length, count = targets.shape
@@ -115,7 +117,7 @@ def keep_books(
         flows = np.zeros((len(Flows._fields), 0 if shares is None else length))
         books = Books(tally, longs, shorts, recorded, Flows(*flows))
         weights = np.empty(0) if shares is None else shares[columns].copy()
-        _trade(targets, columns.start, columns.stop, floor, float(full), days, weights, books)
+        _trade(targets, columns.start, columns.stop, floor, float(full), days, weights, with_risk, books)
         return flows
 
     flows = np.sum(in_threads(trade_block, blocks(count, BLOCK)), axis=0)
@@ -144,9 +146,23 @@ def held_targets(targets: np.ndarray, market: Market) -> np.ndarray:
     return held
 
 
+@summing_kernel
+def in_any_order(total: float, value: float) -> float:
+    """Add to a sum whose order is free, which lets its loop run on vector instructions."""
+    return total + value
+
+
 @kernel
 def _trade(
-    targets: np.ndarray, first: int, stop: int, floor: float, full: float, days: Days, shares: np.ndarray, books: Books
+    targets: np.ndarray,
+    first: int,
+    stop: int,
+    floor: float,
+    full: float,
+    days: Days,
+    shares: np.ndarray,
+    with_risk: bool,
+    books: Books,
 ) -> None:
     """Keep the books of the accounts in the columns from `first` up to `stop`.
 
@@ -154,8 +170,9 @@ def _trade(
     """
     fill, can_buy, can_sell, close, short_fees, rate_before_fill, rate_after_fill, cost, order_fee, band = days
     tally, longs, shorts, curves, flows = books
-    count, last_day = stop - first, len(close) - 1
-    cash, units, equity, peak = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
+    count, last_day, unit = stop - first, len(close) - 1, 1 / full
+    cash, units, equity, before = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
+    peak = np.empty(count)
     lowest, sums, squares, by_rate = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
     downside, trades, returns, days_invested = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
     at_entry, entry_day = np.empty(count), np.empty(count)  # the equity and the day at which a round trip began
@@ -190,7 +207,7 @@ def _trade(
         wanted, price = targets[max(day - 1, 0), first:stop], fill[day]
         for i in queue[:queued]:
             order = max(wanted[i], floor)
-            target = order / full
+            target = order / full if full > 1 else order
             if not (can_buy[day] and can_sell[day]):
                 buys = target * (cash[i] + units[i] * price) > units[i] * price
                 if not (can_buy[day] if buys else can_sell[day]):
@@ -198,7 +215,7 @@ def _trade(
             after = max(equity_after_trade(cash[i] - order_fee, units[i], price, target, cost), 0.0)
             new_units = target * after / price
             when_flat = cash[i] - price_paid(-units[i], price, cost) - (order_fee if units[i] else 0.0)
-            if not units[i] * new_units > 0:  # one round trip ends, or another begins, or both
+            if with_risk and not units[i] * new_units > 0:  # one round trip ends, or another begins, or both
                 if units[i]:
                     side, profit = int(units[i] < 0), max(when_flat, 0.0) - at_entry[i]
                     closed[side, i] += 1
@@ -227,16 +244,17 @@ def _trade(
         any_ruined = False
         for i in range(count):
             cash[i] -= short_charge(units[i], fee_per_unit)
-            now = max(cash[i] + units[i] * price, 0.0)
-            any_ruined |= (now == 0) & (equity[i] > 0)
-            gain = (now - equity[i]) / max(equity[i], 1e-300)
-            sums[i] += gain
-            squares[i] += gain * gain
-            by_rate[i] += gain * rate
-            downside[i] += min(gain - rate, 0.0) ** 2
-            equity[i] = now
-            peak[i] = max(peak[i], now)
-            lowest[i] = min(lowest[i], now / peak[i])
+            before[i], equity[i] = equity[i], max(cash[i] + units[i] * price, 0.0)
+            any_ruined |= (equity[i] == 0) & (before[i] > 0)
+        if with_risk:
+            for i in range(count):
+                gain = (equity[i] - before[i]) / max(before[i], 1e-300)
+                sums[i] += gain
+                squares[i] += gain * gain
+                by_rate[i] += gain * rate
+                downside[i] += min(gain - rate, 0.0) ** 2
+                peak[i] = max(peak[i], equity[i])
+                lowest[i] = min(lowest[i], equity[i] / peak[i])
 
         # 4. Close out those with nothing left. Their round trip has lost all that it began with.
         if any_ruined:
@@ -254,7 +272,7 @@ def _trade(
         wanted = targets[day, first:stop]
         if band:
             for i in range(count):
-                astray = abs(units[i] * price - max(wanted[i], floor) / full * equity[i])
+                astray = abs(units[i] * price - max(wanted[i], floor) * unit * equity[i])
                 has_order[i] = (astray > band * equity[i]) & solvent[i]
         else:
             for i in range(count):
@@ -268,13 +286,14 @@ def _trade(
         if len(shares):
             total = voting = voting_up = voting_down = exposure = orders = 0.0
             for i in range(count):
-                wealth = shares[i] * equity[i]
-                total += wealth
-                voting += wealth * wanted[i]
-                voting_up += wealth * (wanted[i] > 0)
-                voting_down += wealth * (wanted[i] < 0)
-                exposure += wealth * max(wanted[i], floor) / full if has_order[i] else shares[i] * units[i] * price
-                orders += has_order[i]
+                wealth, vote = shares[i] * equity[i], float(wanted[i])
+                to_hold = wealth * max(vote, floor) * unit if has_order[i] else shares[i] * units[i] * price
+                total = in_any_order(total, wealth)
+                voting = in_any_order(voting, wealth * vote)
+                voting_up = in_any_order(voting_up, wealth if vote > 0 else 0.0)
+                voting_down = in_any_order(voting_down, wealth if vote < 0 else 0.0)
+                exposure = in_any_order(exposure, to_hold)
+                orders = in_any_order(orders, float(has_order[i]))
             flows.equity[day], flows.exposure[day], flows.orders[day] = total, exposure, orders
             flows.voting[day], flows.voting_up[day], flows.voting_down[day] = voting / full, voting_up, voting_down
 

@@ -8,6 +8,7 @@ import numpy as np
 from rwma_backtest.jit import kernel
 from rwma_backtest.trading.ledger import Tally, tally_of
 
+STRETCH = 256  # days, over which votes of up to 100 each stay below 32,768
 Z_95 = 1.96  # standard errors on either side, for a 95% interval
 
 
@@ -54,12 +55,20 @@ def _lead_and_cast(calls: np.ndarray, outcomes: np.ndarray) -> tuple[np.ndarray,
 
 @kernel
 def _count(calls: np.ndarray, outcomes: np.ndarray, lead: np.ndarray, cast: np.ndarray) -> None:
-    for day in range(len(calls)):
-        outcome, row = outcomes[day], calls[day]
-        if outcome:
-            for i in range(len(row)):
-                lead[i] += row[i] * outcome
-                cast[i] += row[i] != 0
+    """Sums over a stretch of days fit in 16 bits, which are added twice as fast as 32."""
+    recent_lead, recent_cast = np.empty(len(lead), np.int16), np.empty(len(lead), np.int16)
+    for first in range(0, len(calls), STRETCH):
+        recent_lead[:] = 0
+        recent_cast[:] = 0
+        for day in range(first, min(first + STRETCH, len(calls))):
+            outcome, row = outcomes[day], calls[day]
+            if outcome:
+                for i in range(len(row)):
+                    recent_lead[i] += row[i] * outcome
+                    recent_cast[i] += row[i] != 0
+        for i in range(len(lead)):
+            lead[i] += recent_lead[i]
+            cast[i] += recent_cast[i]
 
 
 def result_of(call: int, outcome: int) -> str:
