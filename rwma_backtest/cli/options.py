@@ -32,7 +32,7 @@ class ByTopic(click.Command):
         sections: dict[str, list[tuple[str, str]]] = {"Options": []} | {topic.value: [] for topic in Topic}
         for parameter in self.get_params(ctx):
             line = parameter.get_help_record(ctx)
-            if line:
+            if line and isinstance(parameter, click.Option):
                 option = ALL.get(str(parameter.name))
                 sections[option.topic.value if option else "Options"].append(line)
         for title, lines in sections.items():
