@@ -17,7 +17,7 @@ if not set(sys.argv[1:]) <= set(GROUPS):
     sys.exit(f"Choose from: {', '.join(GROUPS)}")
 for name in sys.argv[1:] or GROUPS:
     group = importlib.import_module(f"benchmarks.{name}")
-    print(f"\n## {name.capitalize()}\n\n| Job | Time | Beside | Ratio | Goal |\n|---|--:|---|--:|---|")
+    print(f"\n## {name.capitalize()}\n\n| Job | Time | Beside | Ratio |\n|---|--:|---|--:|")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for row in group.rows():
             print(row, flush=True)

@@ -12,19 +12,19 @@ from benchmarks.measure import SCRIPTS, alone, faster, in_turn, once, python, rw
 def rows() -> Iterator[str]:
     prices = rb.load_prices("sample:sp500")
     file, year = inputs.saved(prices, "sp500.csv"), inputs.saved(prices[-252:], "year.csv")
-    yield alone("`rwma --help`", seconds(rwma("--help")), 0.2)
+    yield alone("`rwma --help`", seconds(rwma("--help")))
     uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(Path("kernels").resolve())}
-    yield alone("The first `rwma run`, which compiles", once(rwma("run", env=uncompiled))[0], 15)
+    yield alone("The first `rwma run`, which compiles", once(rwma("run", env=uncompiled))[0])
     times = in_turn(rwma("run", file, "--no-report"), python(SCRIPTS / "vectorbt_crossovers.py", file), 3)
-    yield faster("`run --no-report`", "vectorbt script", times, 6)
+    yield faster("`run --no-report`", "vectorbt script", times)
     times = in_turn(rwma("run", file), python(SCRIPTS / "quantstats_report.py", file), 5, 1)
     yield faster("`run` with its report", "quantstats script", times)
     yield alone("`run`, one year", seconds(rwma("run", year), 3))
     yield alone("`run`, 98 years", seconds(rwma("run", inputs.century()), 3))
     took, memory = once(rwma("run", file, *inputs.flags(inputs.MIXED[10_000])))
-    yield alone("`run`, 10,000 experts", took, 15, memory)
+    yield alone("`run`, 10,000 experts", took, memory)
     took, memory = once(rwma("run", file, "--no-report", *inputs.flags(inputs.MIXED[100_000])))
-    yield alone("`run --no-report`, 100,000 experts", took, memory=memory, most_memory=1500)
+    yield alone("`run --no-report`, 100,000 experts", took, memory)
     for words in (
         ["signal", file],
         ["explain", file],

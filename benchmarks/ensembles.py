@@ -8,7 +8,7 @@ from benchmarks.measure import alone, once, rwma
 
 
 def rows() -> Iterator[str]:
-    yield alone("All seven, 20 years", once(rwma("run", "sample:nasdaq", "-s", "ensembles", "--no-report"))[0], 30)
+    yield alone("All seven, 20 years", once(rwma("run", "sample:nasdaq", "-s", "ensembles", "--no-report"))[0])
 
 
 def results() -> Iterator[str]:

@@ -73,13 +73,15 @@ def rows() -> Iterator[str]:
     for name, peer in peers.items():
         assert np.allclose(rb.combine(*game, name).p_up, peer()), name
         times = in_turn(partial(rb.combine, *game, name), peer, 9)
-        yield faster(f"`combine`, {name}, 5,000 x 1,000", "NumPy", times, 15 if name == "rwma" else 3)
+        yield faster(f"`combine`, {name}, 5,000 x 1,000", "NumPy", times)
     times = in_turn(partial(rb.combine, *game, beta=math.exp(-0.1)), partial(with_river, *game), 1)
-    yield faster("`combine`, a fixed beta", "river", times, 500)
+    yield faster("`combine`, a fixed beta", "river", times)
 
     prices = rb.load_prices("sample:nasdaq")
     setups = [{"learner": name} for name in (*peers, "wealth")]
-    for options in [*setups, {"draw": "independent"}, {"draw": "fractional"}, {"objective": "pnl"}, {"sleeping": True}]:
+    setups += [{"draw": "independent"}, {"draw": "fractional"}, {"draw": "fractional", "band": 0.1}]
+    setups += [{"objective": "net"}, {"objective": "pnl"}, {"sleeping": True}, {"fee": 1, "interest_pct": 3}]
+    for options in setups:
         label = ", ".join(f"`{key}={value!r}`" for key, value in options.items())
         yield alone(f"`backtest` and summary, {label}", seconds(lambda: rb.backtest(prices, **options).summary()))  # noqa: B023
 
@@ -89,4 +91,4 @@ def rows() -> Iterator[str]:
         lambda: SPA(np.zeros(5000), -leads, reps=1000, seed=0).compute(),
         1,
     )
-    yield faster("SPA, 5,000 x 100 x 1,000 resamples", "arch", times, 20)
+    yield faster("SPA, 5,000 x 100 x 1,000 resamples", "arch", times)

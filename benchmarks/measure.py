@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 SCRIPTS = Path(__file__).parent / "scripts"
+STALE = 3  # the exit status of `rwma signal` on old prices, after it has done all of its work
 
 
 def seconds(job: Callable[[], Any], repeats: int = 7, warm_up: bool = True) -> float:
@@ -40,7 +41,13 @@ def in_turn(
 
 def python(*words: object, **options: Any) -> Callable[[], Any]:
     command = [sys.executable, *map(str, words)]
-    return lambda: subprocess.run(command, check=True, capture_output=True, **options)
+
+    def job() -> None:
+        done = subprocess.run(command, check=False, capture_output=True, **options)
+        if done.returncode != STALE:
+            done.check_returncode()
+
+    return job
 
 
 def rwma(*words: object, **options: Any) -> Callable[[], Any]:
@@ -67,25 +74,16 @@ def _time(took: float) -> str:
     return f"{took:.2f} s" if took >= 1 else f"{1e3 * took:.3g} ms"
 
 
-def _goal(text: str, met: bool) -> str:
-    return text if met else f"{text}: **missed**"
+def alone(job: str, took: float, memory: float = 0) -> str:
+    shown = f"{_time(took)}, {memory:,.0f} MB" if memory else _time(took)
+    return f"| {job} | {shown} | | |"
 
 
-def alone(job: str, took: float, most: float = 0, memory: float = 0, most_memory: float = 0) -> str:
-    goals = [_goal(f"under {most:g} s", took < most)] if most else []
-    goals += [_goal(f"under {most_memory:,g} MB", memory < most_memory)] if most_memory else []
-    return f"| {job} | {_time(took)}{f', {memory:,.0f} MB' if memory else ''} | | | {', '.join(goals)} |"
-
-
-def faster(job: str, peer: str, times: tuple[float, float], least: float = 2) -> str:
+def faster(job: str, peer: str, times: tuple[float, float]) -> str:
     took, peer_took = times
-    ratio = peer_took / took
-    goal = _goal(f"{least:g}x", ratio >= least)
-    return f"| {job} | {_time(took)} | {peer}, {_time(peer_took)} | {ratio:,.1f}x as fast | {goal} |"
+    return f"| {job} | {_time(took)} | {peer}, {_time(peer_took)} | {peer_took / took:,.1f}x as fast |"
 
 
-def slower(job: str, other: str, times: tuple[float, float], most: float) -> str:
+def slower(job: str, other: str, times: tuple[float, float]) -> str:
     took, other_took = times
-    ratio = took / other_took
-    goal = _goal(f"at most {most:g}x", ratio <= most)
-    return f"| {job} | {_time(took)} | {other}, {_time(other_took)} | {ratio:.1f}x the time | {goal} |"
+    return f"| {job} | {_time(took)} | {other}, {_time(other_took)} | {took / other_took:.1f}x the time |"

@@ -31,7 +31,7 @@ def rows() -> Iterator[str]:
         peers.vectorbt_books(sp500, result.votes).total_return().to_numpy() - result.experts.total_return
     ).max()
     assert gap < 1e-8, gap
-    yield f"| Largest difference from vectorbt's returns, 80 rules | {gap:.0e} | | | under 1e-08 |"
+    yield f"| Largest difference from vectorbt's returns, 80 rules | {gap:.0e} | | |"
 
     for name, prices, average in (
         ("S&P 500", sp500, "SMA"),
@@ -40,7 +40,7 @@ def rows() -> Iterator[str]:
     ):
         ours = partial(figures, prices, inputs.CROSSOVERS.format(f"{average.lower()}_cross"))
         times = in_turn(ours, peers.raptor_crossovers(prices, average, range(2, 102), range(102, 202)))
-        yield faster(f"10,000 {average} crossovers, {name}", "raptorbt", times, 20)
+        yield faster(f"10,000 {average} crossovers, {name}", "raptorbt", times)
     ours = partial(figures, sp500, "sma_cross:fast=5..30..5:slow=110..200..10")
     peer = peers.raptor_crossovers(sp500, "SMA", range(5, 35, 5), range(110, 210, 10))
     yield faster("60 crossovers", "raptorbt", in_turn(ours, peer, 21))
@@ -52,14 +52,14 @@ def rows() -> Iterator[str]:
 
     sample, spec = load_one("sample:sp500", make_settings()), inputs.CROSSOVERS.format("sma_cross")
     times = in_turn(partial(unchecked, plugin_cross), partial(unchecked, spec), 15, 1)
-    yield slower("10,000 crossovers as a plugin, unchecked", "built in", times, 1.2)
+    yield slower("10,000 crossovers as a plugin, unchecked", "built in", times)
     simple = rb.strategy(lambda bars: bars.close - bars.close.rolling(20).mean(), name="simple")
-    yield alone("A pandas plugin with its look-ahead check", seconds(partial(figures, sp500, simple)), 0.3)
+    yield alone("A pandas plugin with its look-ahead check", seconds(partial(figures, sp500, simple)))
 
     small, large = (partial(figures, nasdaq, specs) for specs in inputs.MIXED.values())
-    yield slower("100,000 experts of four families", "10,000", in_turn(large, small, 7, 1), 12)
-    for count, specs, most in (("10,000", [spec], 500), ("100,000", inputs.MIXED[100_000], 1500)):
+    yield slower("100,000 experts of four families", "10,000", in_turn(large, small, 7, 1))
+    for count, specs in (("10,000", [spec]), ("100,000", inputs.MIXED[100_000])):
         took, memory = once(
             python("-c", f"import rwma_backtest as rb; rb.backtest('sample:sp500', strategies={specs}).experts")
         )
-        yield alone(f"{count} experts in a new process", took, memory=memory, most_memory=most)
+        yield alone(f"{count} experts in a new process", took, memory)

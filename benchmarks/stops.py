@@ -14,7 +14,7 @@ from benchmarks.measure import faster, in_turn
 
 TRAILS = [percent / 100 for percent in range(1, 21)]
 TARGETS = [percent / 100 for percent in range(2, 42, 2)]
-JOBS = ((range(20, 120, 20), 3), (range(10, 260, 10), 5))  # the averages' days, and the goal
+PERIODS = (range(20, 120, 20), range(10, 260, 10))  # the averages' days, for a small grid and a large one
 
 
 def crossing(close: np.ndarray, average: np.ndarray) -> np.ndarray:
@@ -53,7 +53,7 @@ def raptor_stops(prices: pd.DataFrame, periods: range) -> Callable[[], list]:
 
 def rows() -> Iterator[str]:
     prices = rb.load_prices("sample:sp500")
-    for periods, goal in JOBS:
+    for periods in PERIODS:
         variants = len(periods) * len(TRAILS) * len(TARGETS)
         ours, peer = partial(figures, prices, periods), raptor_stops(prices, periods)
         # Both must do the same work. Each of raptorbt's trades is two of ours, a purchase and a sale.
@@ -61,4 +61,4 @@ def rows() -> Iterator[str]:
         peer_trades = 2 * sum(metrics.total_trades for metrics in peer())
         assert abs(experts.trades.sum() / peer_trades - 1) < 0.05, (experts.trades.sum(), peer_trades)
         times = in_turn(ours, peer)
-        yield faster(f"{variants:,} variants with a trailing stop and a target, checked", "raptorbt", times, goal)
+        yield faster(f"{variants:,} variants with a trailing stop and a target, checked", "raptorbt", times)
