@@ -9,9 +9,9 @@ import numpy as np
 
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.quality.doubts import SPLIT_RATIOS
 from rwma_backtest.market.quality.false_prices import ROUNDING, SETTLEMENT
 from rwma_backtest.market.quality.recent import MONTH, QUARTER, log_moves, previous, trailing_sum, typical_move
+from rwma_backtest.market.quality.splits import USUAL_RATIOS
 from rwma_backtest.settings import Settings
 
 Columns = dict[str, np.ndarray]
@@ -65,7 +65,7 @@ def _splits_in(factor: np.ndarray) -> dict[int, float]:
     """The ratio of each split, by its row. A step of the adjustment by any other size is a dividend."""
     steps = log_moves(factor)
     large = np.flatnonzero(np.abs(steps) > 0.3).tolist()
-    usual = np.log(SPLIT_RATIOS)
+    usual = np.log(USUAL_RATIOS)
     return {row: factor[row] / factor[row - 1] for row in large if np.abs(usual - abs(steps[row])).min() < 0.02}
 
 

@@ -199,9 +199,10 @@ def test_the_assumptions_say_when_dividends_may_be_missing():
     assert "only if the source" not in " ".join(run(prices.assign(adj_close=prices.close))["assumptions"])
 
 
-def test_a_high_and_low_from_after_the_close_are_not_used():
+@pytest.mark.parametrize("absent", [[], ["open"]])
+def test_a_high_and_low_from_after_the_close_are_not_used(absent):
     true = walk(1500)
-    late = true.assign(close=true.open * 1.00001)
+    late = true.assign(close=true.open * 1.00001).drop(columns=absent)
     middle = rb.strategy(lambda bars: (bars.high + bars.low) / 2 - bars.close, name="middle")
     assert (np.sign((late.high + late.low) / 2 - late.close) == np.sign(late.close.diff().shift(-1))).mean() > 0.75
     assert run(late, middle)["learner"]["hit_rate"] == pytest.approx(0.5, abs=0.04)
@@ -234,6 +235,77 @@ def test_gaps_and_weekly_bars_draw_warnings():
     assert warnings_of(prices) == ""
     assert "long gap" in warnings_of(prices.drop(prices.index[50:90]))
     assert "weekly" in warnings_of(prices[::5])
+
+
+def test_weekly_bars_after_daily_ones_are_named():
+    prices = walk(400)
+    mixed = pd.concat([prices[:300], prices[304::5]])
+    assert f"Between {day(prices, 299)} and {day(prices, 399)} there are weekly" in warnings_of(mixed)
+
+
+def test_one_fault_does_not_hide_another():
+    prices = scaled(walk(900), slice(800, None), 100)
+    both = prices.assign(adj_close=scaled(prices, slice(100), 0.6).close)
+    for options in ({"start": day(prices, 700)}, {"splits": {day(prices, 100): 1}}):
+        with pytest.raises(rb.DataError, match=day(prices, 800)):
+            run(both, **options)
+
+
+@pytest.mark.parametrize(("factor", "ratio"), [(1 / 2.5, "2.5"), (1 / 9, "9"), (3.5, "1:3.5"), (13.5, "1:13.5")])
+def test_a_split_of_an_unusual_ratio_is_named_with_that_ratio(factor, ratio):
+    prices = walk(200)
+    with pytest.raises(rb.DataError, match=f"--split {day(prices, 100)}={ratio} "):
+        run(scaled(prices, slice(100, None), factor))
+
+
+def test_a_reverse_split_that_the_adjusted_close_missed_stops_the_run():
+    prices = scaled(walk(200), slice(100, None), 5)
+    with pytest.raises(rb.DataError, match=f"{day(prices, 100)}=1:5 "):
+        run(prices.assign(adj_close=prices.close))
+
+
+def test_a_collapse_that_the_days_range_bears_out_is_a_loss():
+    clean = walk(200)
+    collapsed = scaled(scaled(clean, slice(100, None), 0.05), [100], 20, ["open", "high"])
+    assert 1 + gain(collapsed) == pytest.approx(0.05 * (1 + gain(clean)))
+
+
+def test_a_close_that_is_wrong_for_two_days_stops_the_run():
+    prices = walk(200)[["close"]]
+    with pytest.raises(rb.DataError, match=f"close of {day(prices, 100)}"):
+        run(scaled(prices, [100, 101], 0.2))
+
+
+@pytest.mark.parametrize("row", [0, 100])
+def test_a_close_outside_its_own_bar_stops_the_run_though_every_jump_is_real(row):
+    prices = walk(200)
+    with pytest.raises(rb.DataError, match=f"close of {day(prices, row)}"):
+        run(scaled(prices, [row], 0.8, ["close"]), splits="none")
+
+
+def test_a_false_open_in_the_first_bars_stops_the_run():
+    prices = walk(200)[["open", "close"]]
+    with pytest.raises(rb.DataError, match=f"open of {day(prices, 1)}"):
+        run(scaled(prices, [1], 0.7, ["open"]))
+
+
+def test_a_low_that_was_stretched_does_not_vouch_for_an_open():
+    prices = scaled(walk(200), [100], 0.7, ["open", "low"])
+    assert gain(prices, start=day(prices, 99)) == pytest.approx(prices.close.iloc[-1] / prices.close.iloc[100] - 1)
+
+
+@pytest.mark.parametrize("nothing", [0, np.nan])
+def test_a_halt_is_known_where_only_its_close_is_written(nothing):
+    prices = scaled(walk(200), slice(103, None), 1.2)
+    prices.iloc[100:103] = [nothing, nothing, nothing, prices.close.iloc[99], 0]
+    assert gain(prices, start=day(prices, 99)) == pytest.approx(prices.close.iloc[-1] / prices.open.iloc[103] - 1)
+
+
+def test_one_quiet_day_does_not_make_a_share_thin():
+    prices = scaled(walk(200), slice(100, None), 1.1)
+    prices.iloc[50, :4] = prices.close.iloc[49] * 1.001
+    prices.iloc[100, :4] = prices.close.iloc[99] * 1.1
+    assert gain(prices, start=day(prices, 99)) == pytest.approx(prices.close.iloc[-1] / prices.open.iloc[101] - 1)
 
 
 def halt(prices, row):

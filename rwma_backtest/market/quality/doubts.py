@@ -1,4 +1,4 @@
-"""Closes that may be right or wrong. Only the user can tell, so the run stops and says how to settle it.
+"""Prices that may be right or wrong. Only the user can tell, so the run stops and says how to settle it.
 
 These tests look at later bars too. That is safe, since they stop a run and never change its result.
 """
@@ -10,15 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.quality.recent import MONTH, log_moves, log_prices, typical_move
+from rwma_backtest.market.quality.false_prices import false_opens
+from rwma_backtest.market.quality.recent import MONTH, WILD_MOVE, log_moves, log_prices, typical_move
+from rwma_backtest.market.quality.splits import NEIGHBOURS, SMALLEST_SPLIT, is_wild, split_ratio
 
-SPLIT_RATIOS = (1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100, 200, 1000)
-NEAR_A_RATIO = 0.06
 LEAST_JUMP = 0.05  # as a log, like every move here
 LEAST_SPIKE = math.log(1.25)
 LEAST_SPIKE_OF_A_BAR = math.log(1.5)  # a high and low that went with the close speak for it
 ABSURD_JUMP = math.log(8)  # a slipped decimal point, or pence for pounds
-NEIGHBOURS = 3  # bars on either side, which are calm around a split
+LONGEST_SPIKE = 3  # bars
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,12 @@ class Doubt:
 
 def doubts(prices: Prices, first: int) -> list[Doubt]:
     """What stops a backtest that uses the bars from row `first` on, earliest first."""
+    moves = log_moves(prices.close)
+    typical = typical_move(moves)
+    found = [*_bad_adjustments(prices), *_early_opens(prices, typical), *_false_closes(prices, moves, typical)]
+    one_a_day = {doubt.row: doubt for doubt in reversed(found)}
     settled = set(prices.origin.settled_days)
-    found = list(_bad_adjustments(prices))
-    if not found and not prices.origin.real_jumps:
-        found = list(_jumps(prices))
-    return [doubt for doubt in found if doubt.row >= first and prices.dates[doubt.row].item() not in settled]
+    return [one_a_day[row] for row in sorted(one_a_day) if row >= first and prices.dates[row].item() not in settled]
 
 
 def nonpositive(prices: Prices, first: int) -> list[Doubt]:
@@ -67,41 +68,68 @@ def _bad_adjustments(prices: Prices) -> Iterator[Doubt]:
             )
 
 
-def _jumps(prices: Prices) -> Iterator[Doubt]:
-    moves = log_moves(prices.close)
+def _early_opens(prices: Prices, typical: np.ndarray) -> Iterator[Doubt]:
+    """False opens in the first bars, where only later ones can tell what a typical move is."""
+    if len(prices) <= MONTH:
+        return
+    head = prices[:MONTH]
+    false = false_opens(head, _in_hindsight(typical)[:MONTH]) & ~false_opens(head, typical[:MONTH])
+    for row in np.flatnonzero(false[1:]) + 1:  # nothing is traded at the first open
+        yield _mistyped(prices, "open", int(row))
+
+
+def _in_hindsight(typical: np.ndarray) -> np.ndarray:
+    """The typical moves, with that of the first month for the bars that have none yet."""
+    if len(typical) <= MONTH:
+        return typical
+    return np.where(typical == WILD_MOVE, typical[MONTH], typical)
+
+
+def _false_closes(prices: Prices, moves: np.ndarray, typical: np.ndarray) -> Iterator[Doubt]:
     sizes = np.nan_to_num(np.abs(moves))
     if not (sizes > LEAST_JUMP).any():
         return
-    typical = typical_move(moves)
-    mistyped = _outside_own_bar(prices, sizes, typical) | _spikes(
-        moves, typical, LEAST_SPIKE_OF_A_BAR if prices.has_range else LEAST_SPIKE
-    )
-    large = sizes > math.log(SPLIT_RATIOS[0]) - 2 * NEAR_A_RATIO
-    for row in np.flatnonzero(mistyped | large).tolist():
-        day, move = prices.dates[row], _move(prices, row)
+    # A bar that contradicts itself is no jump, so `--split none` does not speak for it.
+    mistyped = _outside_own_bar(prices, sizes, _in_hindsight(typical))
+    jumps = np.zeros(len(prices), bool)
+    if not prices.origin.real_jumps:
+        mistyped |= _spikes(moves, typical, LEAST_SPIKE_OF_A_BAR if prices.has_range else LEAST_SPIKE)
+        jumps = sizes > SMALLEST_SPLIT
+    for row in np.flatnonzero(mistyped | jumps).tolist():
+        is_way_back = mistyped[row - 1]
         if mistyped[row]:
-            yield Doubt(
-                row,
-                f"the close of {day}, {prices.close[row]:,.6g}, looks mistyped: it is a move of {move} that the "
-                f"prices around it do not bear out. Mend or delete that row. If it is right, say so with "
-                f"--split {day}=1.",
-            )
-        elif mistyped[row - 1]:
-            continue  # the way back from it
-        elif ratio := _split_ratio(prices, sizes, row):
-            yield Doubt(
-                row,
-                f"the close moves {move} on {day}, which looks like a split that the prices do not allow for. "
-                f"If it is one, add --split {day}={ratio} (new shares for old). If the move is real, add "
-                f"--split {day}=1, or --split none to say that of every jump.",
-            )
-        elif sizes[row] > ABSURD_JUMP and len(prices) > MONTH:
-            yield Doubt(
-                row,
-                f"the close moves {move} on {day}, as when a price is mistyped or its unit changes. Mend the "
-                f"prices, or give the factor by which they shrink, like --split {day}=100 from pence to pounds. "
-                f"If the move is real, add --split {day}=1.",
-            )
+            yield _mistyped(prices, "close", row)
+        elif not is_way_back and len(prices) > 2 * NEIGHBOURS:
+            yield from _lasting_jump(prices, sizes, row)
+
+
+def _mistyped(prices: Prices, name: str, row: int) -> Doubt:
+    day = prices.dates[row]
+    return Doubt(
+        row,
+        f"the {name} of {day}, {prices.columns[name][row]:,.6g}, looks mistyped: the prices around it do not bear "
+        f"it out. Mend or delete that row. If it is right, say so with --split {day}=1.",
+    )
+
+
+def _lasting_jump(prices: Prices, sizes: np.ndarray, row: int) -> Iterator[Doubt]:
+    day, move = prices.dates[row], _move(prices, row)
+    fell = prices.close[row] < prices.close[row - 1]
+    is_collapse = fell and is_wild(prices, row, sizes[row]) and row < len(prices) - 1
+    if ratio := split_ratio(prices, sizes, row):
+        yield Doubt(
+            row,
+            f"the close moves {move} on {day}, which looks like a split that the prices do not allow for. "
+            f"If it is one, add --split {day}={ratio} (new shares for old). If the move is real, add "
+            f"--split {day}=1, or --split none to say that of every jump.",
+        )
+    elif sizes[row] > ABSURD_JUMP and not is_collapse:
+        yield Doubt(
+            row,
+            f"the close moves {move} on {day}, as when a price is mistyped, is split or changes its unit. Mend "
+            f"the prices, or give the exact factor by which they shrink with --split {day}=FACTOR; here it is about "
+            f"{prices.close[row - 1] / prices.close[row]:.3g}. If the move is real, add --split {day}=1.",
+        )
 
 
 def _outside_own_bar(prices: Prices, sizes: np.ndarray, typical: np.ndarray) -> np.ndarray:
@@ -112,53 +140,24 @@ def _outside_own_bar(prices: Prices, sizes: np.ndarray, typical: np.ndarray) -> 
     above = log_prices(prices.close) - log_prices(np.maximum(high, low))
     below = log_prices(np.minimum(high, low)) - log_prices(prices.close)
     far = np.maximum(5 * typical, LEAST_JUMP)
-    return (np.maximum(above, below) > far) & (sizes > far)
+    jumped = np.append(sizes[1], sizes[1:]) > far  # the first close has only the second to go by
+    return (np.maximum(above, below) > far) & jumped
 
 
 def _spikes(moves: np.ndarray, typical: np.ndarray, least: float) -> np.ndarray:
-    """A jump that the next bar undoes, and that is far larger than any lasting move of this market."""
+    """A jump that another soon undoes, and that is far larger than any lasting move of this market."""
     sizes = np.nan_to_num(np.abs(moves))
-    undone = np.abs(moves + np.append(moves[1:], np.nan)) < sizes / 4
-    spikes = undone & (sizes > least)
-    if not spikes.any() or len(moves) <= MONTH:
-        return np.zeros(len(moves), bool)
-    there_and_back = spikes | np.roll(spikes, 1)
-    largest_lasting = sizes[~there_and_back].max()
-    usual = np.minimum(typical, 2 * np.median(sizes[sizes > 0]))  # the first bars have no typical move yet
+    spikes, ways_back = np.zeros((2, len(moves)), bool)
+    if len(moves) <= MONTH or sizes.max() <= least:
+        return spikes
+    for bars in range(1, LONGEST_SPIKE + 1):
+        later = np.append(moves[bars:], np.full(bars, np.nan))
+        undone = (np.abs(moves + later) < sizes / 4) & (sizes > least)
+        spikes |= undone
+        ways_back |= np.roll(undone, bars)
+    largest_lasting = sizes[~(spikes | ways_back)].max()
+    usual = np.minimum(typical, 2 * np.median(sizes[sizes > 0]))  # a fault inflates the typical move after it
     return spikes & (((sizes > 1.5 * largest_lasting) & (sizes > 12 * usual)) | (sizes > ABSURD_JUMP))
-
-
-def _split_ratio(prices: Prices, sizes: np.ndarray, row: int) -> str | None:
-    """The ratio, as `--split` takes it, if the jump on this bar looks like a split.
-
-    A split opens at a usual ratio and is otherwise a dull day. A real crash is wild, and has wild neighbours.
-    """
-    if prices.origin.adjusted or len(prices) <= NEIGHBOURS * 2:
-        return None
-    opening = prices.columns.get("open", prices.close)[row]
-    gap = math.log((opening if opening > 0 else prices.close[row]) / prices.close[row - 1])
-    if abs(gap) < sizes[row] / 2:  # the open is stale, so the close must tell
-        gap = math.log(prices.close[row] / prices.close[row - 1])
-    ratio = min(SPLIT_RATIOS, key=lambda ratio: abs(abs(gap) - math.log(ratio)))
-    around = np.delete(sizes, row)[max(row - NEIGHBOURS, 0) : row + NEIGHBOURS]
-    is_split = (
-        abs(abs(gap) - math.log(ratio)) < NEAR_A_RATIO
-        and abs(gap) > 10 * np.median(sizes)
-        and abs(gap) > 3 * around.max()
-        and not _is_wild(prices, row, abs(gap))
-    )
-    if not is_split:
-        return None
-    return f"{ratio:g}" if gap < 0 else f"1:{ratio:g}"
-
-
-def _is_wild(prices: Prices, row: int, gap: float) -> bool:
-    """Whether a bar's range is far wider than usual, and large beside its opening gap."""
-    if not prices.has_range:
-        return False
-    recent = slice(max(row - MONTH, 0), row + 1)
-    ranges = np.nan_to_num(log_prices(prices.columns["high"][recent]) - log_prices(prices.columns["low"][recent]))
-    return bool(ranges[-1] > 3 * np.median(ranges) and ranges[-1] > gap / 6)
 
 
 def _move(prices: Prices, row: int) -> str:

@@ -7,6 +7,7 @@ from rwma_backtest.market.quality.recent import YEAR, latest, mostly, repeats, t
 from rwma_backtest.market.quality.rows import copied_bars
 
 NARROWEST_LIMIT = 0.028  # exchanges' daily limits begin at 3%, and are rounded to a tick
+FEW_DAYS = 3
 
 
 def halts(prices: Prices) -> np.ndarray:
@@ -15,7 +16,7 @@ def halts(prices: Prices) -> np.ndarray:
     if not still.any():
         return still
     if prices.has_range:
-        still &= _one_price(prices)
+        still &= ~(prices.columns["high"] > prices.columns["low"])  # some vendors leave the range blank
     if "volume" in prices.columns:
         traded = prices.columns["volume"] > 0
         halted = _against_habit(still & ~traded, habit=traded)
@@ -36,8 +37,10 @@ def locks(prices: Prices, moves: np.ndarray, halted: np.ndarray) -> np.ndarray:
     jumped = np.abs(moves) > NARROWEST_LIMIT
     locked = _against_habit((one_price & jumped) | halted, habit=~_one_price(prices)) & ~halted
     # A thinly traded share has days of a single trade too, but there they come with moves of any size.
-    thin = trailing_sum(one_price & (np.abs(moves) <= NARROWEST_LIMIT), YEAR) > 0
-    return locked & ~thin
+    thin_days = trailing_sum(one_price & (np.abs(moves) <= NARROWEST_LIMIT), YEAR)
+    percent = 100 * np.expm1(moves)
+    is_usual_limit = np.abs(percent - 5 * np.round(percent / 5)) < 0.2  # 5%, 10%, 20% and so on
+    return locked & ((thin_days == 0) | ((thin_days < FEW_DAYS) & is_usual_limit))
 
 
 def _one_price(prices: Prices) -> np.ndarray:

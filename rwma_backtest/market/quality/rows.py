@@ -98,6 +98,6 @@ def _begin_with_daily_bars(prices: Prices) -> Kept:
         return prices, []
     text = (
         f"The daily bars begin on {prices.dates[first_daily]}. "
-        f"The {first_daily:,} weekly or monthly ones before that day are not used."
+        f"The {first_daily:,} before that day are mostly weekly or monthly, and are not used."
     )
     return prices[first_daily:], [Notice(Kind.PRICES, text)]

@@ -11,8 +11,8 @@ from rwma_backtest.errors import DataError, counted, some
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality import false_prices, no_trade
 from rwma_backtest.market.quality.doubts import Doubt, doubts, nonpositive
-from rwma_backtest.market.quality.recent import YEAR, log_moves, typical_move
-from rwma_backtest.market.quality.rows import keep_trading_days
+from rwma_backtest.market.quality.recent import YEAR, log_moves, trailing_sum, typical_move
+from rwma_backtest.market.quality.rows import SPARSE_BARS, WEEK, keep_trading_days
 from rwma_backtest.notices import Kind, Notice, notices_of
 
 LONG_GAP_DAYS = 11  # longer than any exchange's holidays
@@ -126,9 +126,14 @@ def _spacing(dates: np.ndarray) -> list[str]:
         return []
     usual = float(np.median(steps))
     warnings = []
-    if usual >= 5:
+    if usual >= WEEK:
         warnings.append(
             f"The bars are {_period(usual)}, not daily: each 'day' and each indicator period means one bar."
+        )
+    elif len(stretch := np.flatnonzero(trailing_sum(steps >= WEEK, SPARSE_BARS) == SPARSE_BARS)):
+        warnings.append(
+            f"Between {dates[stretch[0] + 1 - SPARSE_BARS]} and {dates[stretch[-1] + 1]} there are weekly or "
+            "monthly bars among the daily ones. Each counts as one day."
         )
     gaps = np.flatnonzero(steps > max(LONG_GAP_DAYS, 2.5 * usual))
     if len(gaps):
