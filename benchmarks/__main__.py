@@ -9,7 +9,7 @@ from contextlib import chdir
 
 import rwma_backtest
 
-GROUPS = ("pools", "stops", "commands", "learners", "reading", "portfolios", "ensembles")
+GROUPS = ("pools", "round_trips", "stops", "commands", "learners", "reading", "portfolios", "ensembles")
 
 os.environ["RAPTORBT_NO_VERSION_CHECK"] = "1"
 compileall.compile_dir(rwma_backtest.__path__[0], quiet=1)  # as pip does when it installs
@@ -17,7 +17,8 @@ if not set(sys.argv[1:]) <= set(GROUPS):
     sys.exit(f"Choose from: {', '.join(GROUPS)}")
 for name in sys.argv[1:] or GROUPS:
     group = importlib.import_module(f"benchmarks.{name}")
-    print(f"\n## {name.capitalize()}\n\n| Job | Time | Beside | Ratio | Goal |\n|---|--:|---|--:|---|")
+    title = name.replace("_", " ").capitalize()
+    print(f"\n## {title}\n\n| Job | Time | Beside | Ratio | Goal |\n|---|--:|---|--:|---|")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for row in group.rows():
             print(row, flush=True)
