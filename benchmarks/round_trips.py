@@ -33,7 +33,7 @@ def rows() -> Iterator[str]:
     )
     assert gap < 1e-8, gap
     job = f"Largest difference from vectorbt's profits, {len(trips):,} round trips of {len(experts)} rules"
-    yield f"| {job} | {gap:.0e} | | | under 1e-08 |"
+    yield f"| {job} | {gap:.0e} | | |"
 
     closed, gaps = books.positions.closed, []
     for prefix, side in (("", closed), ("long_", closed.long), ("short_", closed.short)):
@@ -42,4 +42,4 @@ def rows() -> Iterator[str]:
         ours = experts[[prefix + name for name in ("round_trips", "win_rate", "profit_factor")]].to_numpy(float)
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-8)
         gaps.append(np.nanmax(np.abs(ours - theirs)))
-    yield f"| The same for their counts, win rates and profit factors, by side | {max(gaps):.0e} | | | under 1e-08 |"
+    yield f"| The same for their counts, win rates and profit factors, by side | {max(gaps):.0e} | | |"

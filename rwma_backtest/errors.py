@@ -56,7 +56,9 @@ class LookAheadError(StrategyError):
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """The message for a name that is not among `known`, with the nearest one that is."""
     by_folded = {choice.casefold(): choice for choice in known}
-    nearest = difflib.get_close_matches(str(name).casefold()[:200], by_folded, n=1, cutoff=0.5)
+    typed = str(name).casefold()[:200]
+    longer = [choice for choice in by_folded if choice.startswith(f"{typed}_")]
+    nearest = longer or difflib.get_close_matches(typed, by_folded, n=1, cutoff=0.5)
     if nearest:
         return f"Unknown {kind} {name!r}. Did you mean {by_folded[nearest[0]]!r}?"
     if not by_folded:

@@ -39,6 +39,8 @@ def hold_benchmark(series: OtherSeries, dates: np.ndarray, settings: Settings) -
         )
     screened = screen(series.benchmark.until(dates[-1].item()))
     first = max(int(np.searchsorted(screened.prices.dates, dates[0], side="right")) - 1, 0)
+    if screened.prices.dates[first] < dates[0] - HOLIDAY:  # a gap, whose return is from before the window
+        first += 1
     screened.refuse_doubts(first)
     market = make_market(screened, settings.fill, series.rates)[first:]
     always_up = np.ones((len(market.dates), 1), np.int8)
@@ -47,6 +49,8 @@ def hold_benchmark(series: OtherSeries, dates: np.ndarray, settings: Settings) -
     mistakes = float(count_hits(always_up, market.outcomes).mistakes[0])
     money = measure_curve(equity, dates, interest_since_last(series.rates, dates), trades=1)
     notices = []
+    if market.dates[0] > dates[0] + HOLIDAY:
+        notices.append(Notice(Kind.PRICES, f"The benchmark {name} has a gap, and is flat until {market.dates[0]}."))
     if market.dates[-1] < dates[-1] - HOLIDAY:
         notices.append(Notice(Kind.PRICES, f"The benchmark {name} ends on {market.dates[-1]}, and is flat after it."))
     return Benchmark(figures_at(name, mistakes, int(np.count_nonzero(market.outcomes)), money, 0), equity, notices)

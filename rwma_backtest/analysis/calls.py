@@ -53,7 +53,7 @@ def _call(backtest: Backtest, row: int, weights: np.ndarray, leaders: int | None
     window, account = backtest.window, backtest.account
     held, position = float(account.held[row]), float(account.position[row])
     order = None
-    if account.has_order[row]:
+    if account.has_order[row] and window.market.close[row] > 0:
         order = "BUY" if position > held else "SELL"
     side_taken = latest(~repeats(np.sign(account.held)))[row]
     return Call(

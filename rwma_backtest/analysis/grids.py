@@ -42,17 +42,24 @@ def _grid(window: Window, strategy: str, figure: str) -> Grid:
     parameters = [name for name in varied if name in widest]
     halves = {}
     for half in window.halves:
-        figures = pd.Series(_figure(half, figure)[columns])
-        halves[f"{half.dates[0]} to {half.dates[-1]}"] = figures.groupby([values[name] for name in parameters]).median()
+        figures = _figure(half, figure)
+        # Ruin leaves no Sharpe ratio. To pass such a variant over would flatter its cell, so it counts as the worst.
+        figures = np.where(half.expert_money.ruined & np.isnan(figures), -np.inf, figures)
+        cells = pd.Series(figures[columns]).groupby([values[name] for name in parameters], observed=True).median()
+        halves[f"{half.dates[0]} to {half.dates[-1]}"] = cells.replace(-np.inf, np.nan)
     return Grid(strategy, figure, parameters, [name for name in varied if name not in widest], halves)
 
 
 def _parameter_values(experts: Experts) -> pd.DataFrame:
-    """A column per parameter. One that is not all numbers becomes text, so that it can be sorted."""
-    columns = {}
+    """A column per parameter. One that is not all numbers becomes text, in the order of the grid."""
+    columns: dict[str, object] = {}
     for name, values in experts.parameters().items():
         is_numeric = all(isinstance(value, Real) and not isinstance(value, bool) for value in values)
-        columns[name] = values if is_numeric else [spell(value) for value in values]
+        if is_numeric:
+            columns[name] = values
+        else:
+            texts = [spell(value) for value in values]
+            columns[name] = pd.Categorical(texts, categories=list(dict.fromkeys(texts)))
     return pd.DataFrame(columns)
 
 

@@ -106,7 +106,7 @@ def symbols_table(portfolio: Summary) -> pd.DataFrame:
         assert member.next_call
         rows[name] = {
             "weight": portfolio.weights[name],
-            "hit_rate": member.learner.hit_rate,
+            "hit_rate": member.learner.hit_rate_when_voting if portfolio.only_strategy else member.learner.hit_rate,
             "total_return": member.learner.total_return,
             "sharpe": member.learner.sharpe,
             "max_drawdown": member.learner.max_drawdown,

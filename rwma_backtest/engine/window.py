@@ -145,7 +145,7 @@ def make_window(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Wi
 
     first, start = _first_bars(prices.dates, votes.ready, settings)
     screened.refuse_doubts(first)
-    refuse_late_rates(series.rates, prices.dates[first].item())
+    refuse_late_rates(series.rates, prices.dates[first].item(), "--learn-from" if settings.learn_from else "--start")
     market = make_market(screened, settings.fill, series.rates)
     pool_warnings = [*pool.warnings, *votes.warnings, *_late_experts(votes.experts, votes.ready, first)]
     window = Window(

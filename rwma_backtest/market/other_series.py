@@ -9,7 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from rwma_backtest.errors import DataError
-from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.prices import Holds, Prices
+from rwma_backtest.market.quality.doubts import doubts
+from rwma_backtest.market.quality.recent import YEAR
+from rwma_backtest.market.quality.rows import drop_padding
 from rwma_backtest.market.quality.screen import screen
 from rwma_backtest.market.sources import find_sources, load, only, pick, read_frame
 from rwma_backtest.settings import Settings
@@ -46,19 +49,21 @@ class OtherSeries:
         """A hash of one symbol's prices, and of these series as far as those go."""
         if not self.all:
             return prices.digest()
-        known = [each[: np.searchsorted(each.dates, prices.dates[-1], side="right")] for each in self.all]
-        return hashlib.sha256("".join(each.digest() for each in [prices, *known]).encode()).hexdigest()[:16]
+        named = {f"other {name}": each for name, each in self.others.items()}
+        digest = hashlib.sha256(prices.digest().encode())
+        for name, each in sorted({**named, "rates": self.rates, "benchmark": self.benchmark}.items()):
+            if isinstance(each, Prices):
+                known = each[: np.searchsorted(each.dates, prices.dates[-1], side="right")]
+                digest.update(f"{name}={known.digest()}".encode())
+        return digest.hexdigest()[:16]
 
 
 def load_other_series(settings: Settings) -> OtherSeries:
-    others = {}
-    for name, source in settings.others.items():
-        others[name] = screen(_load(source, f"--with {name}", settings, name)).prices
     rates = settings.interest_pct
     return OtherSeries(
-        others=others,
+        others={name: _load_other(name, source, settings) for name, source in settings.others.items()},
         rates=rates if isinstance(rates, float) else _load_rates(rates, settings),
-        benchmark=None if settings.benchmark is None else _load(settings.benchmark, "--benchmark", settings),
+        benchmark=None if settings.benchmark is None else _load(settings.benchmark, "--benchmark", "prices", settings),
     )
 
 
@@ -69,16 +74,33 @@ def rates_known(rates: Rates, dates: np.ndarray) -> np.ndarray:
     return np.append(np.nan, rates.close / 100)[np.searchsorted(rates.dates, dates, side="right")]
 
 
-def refuse_late_rates(rates: Rates, start: date) -> None:
+def refuse_late_rates(rates: Rates, start: date, option: str) -> None:
+    """`option` is the flag that set `start`."""
     if isinstance(rates, Prices) and rates.dates[0].item() > start:
         raise DataError(
             f"The interest rates in {rates.origin.source or 'the frame'} begin on {rates.dates[0]}, after the "
-            f"window's start, {start}. Give a longer table, or use --start {rates.dates[0]}."
+            f"window's start, {start}. Give a longer table, or use {option} {rates.dates[0]}."
         )
 
 
+def _load_other(name: str, source: object, settings: Settings) -> Prices:
+    """Bars with a high and low are checked as prices. One column may hold anything, such as flags of 0 and 1."""
+    series = _load(source, f"--with {name}", "any values", settings, name)
+    if not series.has_range:
+        return drop_padding(series)[0]
+    screened = screen(series)
+    used = screened.quoted.until(settings.end)
+    first = np.searchsorted(used.dates, np.datetime64(settings.learn_from or settings.start or date.min)) - YEAR
+    if found := doubts(used, int(first)):
+        raise DataError(
+            f"--with {name}: {found[0].text} For this series, write that in rwma.toml under [symbols.{name}], "
+            "like splits = { 2020-08-31 = 4 } or raw_close = true."
+        )
+    return screened.prices
+
+
 def _load_rates(source: object, settings: Settings) -> Prices:
-    rates = _load(source, "--interest-pct", settings)
+    rates = _load(source, "--interest-pct", "rates", settings)
     highest = int(np.abs(rates.close).argmax())
     if abs(rates.close[highest]) > MOST_INTEREST:
         raise DataError(
@@ -87,7 +109,7 @@ def _load_rates(source: object, settings: Settings) -> Prices:
     return rates
 
 
-def _load(source: object, option: str, settings: Settings, name: str | None = None) -> Prices:
+def _load(source: object, option: str, holds: Holds, settings: Settings, name: str | None = None) -> Prices:
     """Options that describe the run's own symbol do not apply. From a source of several symbols, `name` picks one."""
     settings = replace(settings, symbol=None, columns={}, splits={}, raw_close=False, calendar=None).for_symbol(name)
     try:
@@ -95,9 +117,9 @@ def _load(source: object, option: str, settings: Settings, name: str | None = No
             file, *more = find_sources(source)
             if more:
                 raise DataError(f"{source} is a folder. Name one of its files.")
-            loaded = load(file, settings)
+            loaded = load(file, settings, holds)
         else:
-            loaded = read_frame(source, settings)
+            loaded = read_frame(source, settings, holds)
         return only(pick(loaded, name) if len(loaded) > 1 else loaded)
     except DataError as error:
         raise DataError(f"{option}: {error}") from error

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,14 @@ from rwma_backtest.errors import DataError
 
 ORIGIN = "rwma"  # the key in DataFrame.attrs that carries a frame's origin into its backtest
 
+Holds = Literal["prices", "rates", "any values"]  # only prices are checked as prices
+
 
 @dataclass(frozen=True)
 class Origin:
     source: str | None = None  # as the user typed it; None for a frame made in Python
     symbol: str = "prices"
+    holds: Holds = "prices"
     aliases: tuple[str, ...] = ()  # what else a user may call it: its source, and its file's name
     one_of_several: bool = False  # its source holds other symbols too
     path: Path | None = None

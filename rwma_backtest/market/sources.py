@@ -9,7 +9,7 @@ from pathlib import Path
 from rwma_backtest.errors import DataError, some, unknown
 from rwma_backtest.market.adjust import adjust
 from rwma_backtest.market.folders import price_files, symbol_of
-from rwma_backtest.market.prices import ORIGIN, Origin, Prices, origin_of
+from rwma_backtest.market.prices import ORIGIN, Holds, Origin, Prices, origin_of
 from rwma_backtest.market.readers.files import read_bytes, unpack
 from rwma_backtest.market.readers.frames import as_frame
 from rwma_backtest.market.readers.reader import Loaded, naming, read_prices
@@ -95,13 +95,13 @@ def _sample_path(name: str) -> Path:
     return (package if (package / "data").is_dir() else package.parent) / "data" / f"{name}.csv.gz"
 
 
-def load(source: Source, settings: Settings) -> Loaded:
+def load(source: Source, settings: Settings, holds: Holds = "prices") -> Loaded:
     """Every symbol in a source, or just `settings.symbol`."""
     settings = settings.for_symbol(*source.names)
     if source.path is None:
         prices = yahoo_prices(source.label, settings).noting(aliases=source.names)
         return _adjusted({source.label: prices}, settings)
-    origin = Origin(source.label, source.symbol, aliases=source.names, path=source.path.absolute())
+    origin = Origin(source.label, source.symbol, holds, aliases=source.names, path=source.path.absolute())
     if source.label in SAMPLES:  # options for reading the user's own files do not apply
         origin = replace(origin, warnings=(NO_DIVIDENDS,))
         settings = Settings(calendar=settings.calendar)
@@ -113,11 +113,12 @@ def load(source: Source, settings: Settings) -> Loaded:
         return _adjusted(pick(quoted, settings.symbol), settings)
 
 
-def read_frame(given: object, settings: Settings) -> Loaded:
+def read_frame(given: object, settings: Settings, holds: Holds = "prices") -> Loaded:
     """A user's frame or Series. If `load_prices` made it, it keeps its name and warnings."""
     frame = as_frame(given)
     with naming("The frame"):
-        loaded = _adjusted(pick(read_prices([frame], origin_of(frame), settings), settings.symbol), settings)
+        quoted = read_prices([frame], replace(origin_of(frame), holds=holds), settings)
+        loaded = _adjusted(pick(quoted, settings.symbol), settings)
     remembered = frame.attrs.get(ORIGIN, {})
     for name, prices in loaded.items():
         is_unchanged = isinstance(prices, Prices) and remembered and prices.digest() == remembered.get("digest")

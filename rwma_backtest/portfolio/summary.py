@@ -74,7 +74,10 @@ def evaluate_portfolio(
 
     def pooled(key: str, name: str, key_in_members: str) -> Figures:
         own = [each.rows[key_in_members] for each in summaries]
-        return row(key, name, sum(each.mistakes for each in own), sum(each.trades for each in own))
+        figures = row(key, name, sum(each.mistakes for each in own), sum(each.trades for each in own))
+        if summaries[0].only_strategy:
+            return replace(figures, hit_rate_when_voting=_hit_rate_when_voting(own, summaries))
+        return figures
 
     rows = {
         "learner": pooled("learner", summaries[0].learner.name, "learner"),
@@ -108,6 +111,14 @@ def evaluate_portfolio(
         failed=sums.failed,
     )
     return Evaluation(summary, sums.dates, curves, over_seeds)
+
+
+def _hit_rate_when_voting(rows: list[Figures], summaries: list[Summary]) -> float:
+    """Over every symbol's days with a vote."""
+    voting_rates = np.array([each.voting_rate for each in rows], float)
+    days_voted = voting_rates * [each.scored_days for each in summaries]
+    hits = np.array([each.hit_rate_when_voting for each in rows], float) * days_voted
+    return float(np.nansum(hits) / np.nansum(days_voted)) if np.nansum(days_voted) else np.nan
 
 
 def _used_weights(sums: Sums, settings: Settings) -> Mapping[str, float]:

@@ -43,7 +43,9 @@ def _lines(axes: Axes, grid: Grid) -> None:
     _, write, _ = FIGURES[grid.figure]
     for (dates, values), colour, dashes in zip(grid.halves.items(), (VERMILION, BLUE), ("--", "-"), strict=True):
         marker = "o" if len(values) <= 30 else ""
-        axes.plot(values.index, values.to_numpy(), color=colour, linestyle=dashes, marker=marker, ms=4, label=dates)
+        axes.plot(
+            values.index.tolist(), values.to_numpy(), color=colour, linestyle=dashes, marker=marker, ms=4, label=dates
+        )
     axes.yaxis.set_major_formatter(lambda value, _: write(value))
     axes.set_xlabel(grid.parameters[0])
     axes.legend(loc="upper left", bbox_to_anchor=(-0.1, -0.5 * axes.figure.dpi / axes.bbox.height), ncols=2)
@@ -61,7 +63,8 @@ def _heat_maps(axes: Axes, grid: Grid) -> None:
         panel = axes.inset_axes((left, 0, 0.48, 0.93))
         panel.set_facecolor("#c9ced6")  # where the figure is undefined
         image = panel.imshow(table, LOSS_TO_GAIN, scale, aspect="auto", origin="lower", interpolation="none")
-        panel.plot(best_column, best_row, "o", markersize=9, markerfacecolor="none", markeredgecolor=INK)
+        if np.isfinite(early).any():
+            panel.plot(best_column, best_row, "o", markersize=9, markerfacecolor="none", markeredgecolor=INK)
         panel.grid(False)
         panel.set_title(dates, size=9, weight="normal", color=MUTED)
         panel.set_xlabel(grid.parameters[1])

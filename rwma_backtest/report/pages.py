@@ -82,6 +82,8 @@ def run_page(findings: Findings, charts: Mapping[str, Chart]) -> str:
 def portfolio_page(summary: Summary, charts: Mapping[str, Chart], links: Mapping[str, str]) -> str:
     instructions = [brief_instruction(member.next_call) for member in summary.members.values() if member.next_call]
     symbols = symbols_table(summary).assign(instruction=instructions)
+    if summary.only_strategy:  # its best is that same one
+        symbols = symbols.drop(columns="best_return")
     return _render("portfolio.html", summary, charts, board=_sortable(symbols, SYMBOL_COLUMNS, links))
 
 

@@ -56,7 +56,7 @@ def trip_lines(summary: Summary) -> list[Line]:
     """The learner's closed round trips: all of them, and each side apart if it has had both."""
     trips = summary.round_trips
     has_both_sides = bool(trips) and trips["long"].round_trips > 0 and trips["short"].round_trips > 0
-    labels = {"all": "All", "long": "Long", "short": "Short"} if has_both_sides else {"all": "All"}
+    labels = {"all": "All trips", "long": "Long", "short": "Short"} if has_both_sides else {"all": "All trips"}
     return [Line(key, label, "", _trip_cells(trips[key])) for key, label in labels.items() if key in trips]
 
 

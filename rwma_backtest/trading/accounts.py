@@ -6,10 +6,8 @@ import numpy as np
 
 from rwma_backtest.jit import kernel
 from rwma_backtest.trading.fills import Market
-from rwma_backtest.trading.ledger import Days, Flows, Tally, keep_books, tally_of
+from rwma_backtest.trading.ledger import DUST, Days, Flows, Tally, keep_books, tally_of
 from rwma_backtest.trading.money import Terms, interest_earned, price_paid, short_charge
-
-DUST = 1e-12  # a share of equity this small is what rounding leaves of a closed position
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,7 @@ class Account:
     when_flat: np.ndarray  # what closing out at that fill would leave, on the days of a trade
     equity: np.ndarray  # at that close
     held: np.ndarray  # the share of that equity which is in the market
+    side: np.ndarray  # +1 long, -1 short, 0 in cash. Units that have become worthless still have one
     tally: Tally
 
 
@@ -29,13 +28,15 @@ def follow_targets(targets: np.ndarray, market: Market, terms: Terms) -> Account
     """The account that holds the share of equity in `targets` after each close."""
     books = keep_books(targets.astype(float)[:, np.newaxis], market, terms, shares=np.ones(1))
     flows = books.flows
+    units = _units_held(flows.bought, flows.equity)
     return Account(
         position=np.where(flows.equity > 0, np.maximum(targets, terms.floor), 0.0),
         has_order=flows.orders > 0,
         bought=flows.bought,
         when_flat=flows.when_flat,
         equity=flows.equity,
-        held=_share_held(flows.bought, market, flows.equity),
+        held=_share_held(units, market, flows.equity),
+        side=np.sign(units),
         tally=books.tally,
     )
 
@@ -52,7 +53,8 @@ def hold_sum(flows: Flows, market: Market, terms: Terms) -> Account:
     equity[~alive] = 0
     bought = np.where(np.append(True, alive[:-1]), flows.bought, 0.0)
     position = np.divide(flows.exposure, equity, out=np.zeros(len(equity)), where=alive)
-    held = _share_held(flows.bought + flows.closed_out, market, equity)
+    units = _units_held(flows.bought + flows.closed_out, equity)
+    held = _share_held(units, market, equity)
     tally = tally_of(equity, market.dates, market.interest, trades=int(np.count_nonzero(bought)))
     return Account(
         position=position,
@@ -61,13 +63,18 @@ def hold_sum(flows: Flows, market: Market, terms: Terms) -> Account:
         when_flat=when_flat,
         equity=equity,
         held=held,
+        side=np.sign(units),
         tally=tally._replace(days_invested=np.array([np.count_nonzero(held)])),
     )
 
 
-def _share_held(bought: np.ndarray, market: Market, equity: np.ndarray) -> np.ndarray:
+def _units_held(bought: np.ndarray, equity: np.ndarray) -> np.ndarray:
     units = np.cumsum(bought)
     units[np.abs(units) < DUST * np.maximum.accumulate(np.abs(units))] = 0
+    return np.where(equity > 0, units, 0.0)
+
+
+def _share_held(units: np.ndarray, market: Market, equity: np.ndarray) -> np.ndarray:
     return np.divide(units * market.close, equity, out=np.zeros(len(equity)), where=equity > 0)
 
 

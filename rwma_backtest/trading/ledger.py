@@ -9,6 +9,7 @@ from rwma_backtest.trading.fills import AT_SIGNAL_CLOSE, Market
 from rwma_backtest.trading.money import Terms, equity_after_trade, interest_earned, price_paid, short_charge
 
 BLOCK = 512  # accounts whose running figures fit the fastest cache together
+DUST = 1e-12  # a share of equity this small is only what rounding leaves
 
 
 class Tally(NamedTuple):
@@ -213,11 +214,15 @@ def _trade(
                 if not (can_buy[day] if buys else can_sell[day]):
                     continue
             after = max(equity_after_trade(cash[i] - order_fee, units[i], price, target, cost), 0.0)
+            if after == 0 and not units[i]:  # the cash that is left cannot pay the fee
+                continue
             new_units = target * after / price
             when_flat = cash[i] - price_paid(-units[i], price, cost) - (order_fee if units[i] else 0.0)
             if with_risk and not units[i] * new_units > 0:  # one round trip ends, or another begins, or both
                 if units[i]:
                     side, profit = int(units[i] < 0), max(when_flat, 0.0) - at_entry[i]
+                    if abs(profit) < DUST * at_entry[i]:
+                        profit = 0.0
                     closed[side, i] += 1
                     won[side, i] += profit > 0
                     gains[side, i] += max(profit, 0.0)

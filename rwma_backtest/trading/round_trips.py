@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rwma_backtest.trading.accounts import Account
-from rwma_backtest.trading.ledger import Trips
+from rwma_backtest.trading.ledger import DUST, Trips
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class RoundTrips:
 
     def on_side(self, side: int) -> Trips:
         """The sums over the closed ones of one side, as the ledger keeps them for every expert."""
-        profits = (self.at_exit - self.at_entry)[self.is_closed & (self.side == side)]
+        profits = np.where(np.abs(self.returns) < DUST, 0.0, self.at_exit - self.at_entry)
+        profits = profits[self.is_closed & (self.side == side)]
         return Trips(
             closed=np.array([len(profits)]),
             won=np.array([np.count_nonzero(profits > 0)]),
@@ -44,7 +45,7 @@ class TripFigures:
 
 
 def round_trips_of(account: Account) -> RoundTrips:
-    sides = np.sign(account.held)
+    sides = account.side.copy()
     last_row = len(sides) - 1
     is_ruined = account.equity[-1] == 0
     ruin = int(np.argmax(account.equity == 0))

@@ -46,7 +46,6 @@ def test_on_another_calendar_it_is_held_over_the_same_dates(calendar):
     assert run(index, **FREE).summary()["benchmark"]["total_return"] == approx(expected)
 
 
-@pytest.mark.xfail(strict=True, reason="it is bought at its last bar before the window, however old")
 def test_a_gap_over_the_start_adds_no_return_from_before_the_window():
     index = INDEX.drop(INDEX.index[5:60])
     result = rb.backtest(PRICES, strategies=POOL, benchmark=index, start=PRICES.index[57], **FREE)

@@ -78,7 +78,6 @@ def test_parameters_of_any_kind(values):
     assert len(rb.backtest(PRICES, strategies=grid(a=values)).chart("grid").axes[0].lines) == 2
 
 
-@pytest.mark.xfail(strict=True, reason="they are sorted as text")
 def test_numbers_beside_none_stay_in_their_order():
     early, _ = panels(rb.backtest(PRICES, strategies=grid(a=[None, 5, 10, 20], b=[1, 2])))
     assert [label for label in ticks(early.yaxis) if label.isdigit()] == ["5", "10", "20"]
@@ -100,13 +99,11 @@ def test_the_figure_is_chosen_on_the_command_line(tmp_path):
     assert "sharpe" in cli("run", "A.csv", "--grid-figure", "sharp", status=1).output
 
 
-@pytest.mark.xfail(strict=True, reason="the first cell is ringed")
 def test_a_map_without_a_figure_has_no_best_cell():
     idle = rb.strategy(lambda bars, a, b: bars.close * 0, name="idle", grid={"a": [1, 2], "b": [1, 2]})
     assert [len(panel.lines) for panel in panels(rb.backtest(PRICES, strategies=idle))] == [0, 0]
 
 
-@pytest.mark.xfail(strict=True, reason="a ruined variant has no Sharpe ratio, so the median passes it over")
 def test_a_cell_whose_variants_are_mostly_ruined_does_not_look_good():
     @rb.strategy(grid={"a": [1, 2, 3, 4], "b": [1, 2, 3, 4], "side": [1, -1, -2]})
     def mine(bars, a, b, side):

@@ -73,7 +73,6 @@ def test_a_table_gives_the_rate_known_at_the_previous_close(name, as_file):
         assert {figure: summary[key][figure] for figure in expected} == approx(expected)
 
 
-@pytest.mark.xfail(strict=True, reason="the reader takes them for returns")
 def test_rates_may_be_written_with_a_percent_sign():
     write("rates.csv", "Date,Rate\n" + "".join(f"{day:%Y-%m-%d},{rate}%\n" for day, rate in TABLES["daily"].items()))
     result = trade(TARGETS, PRICES, interest_pct="rates.csv")
@@ -148,14 +147,12 @@ def test_a_portfolios_ratios_are_in_excess_too():
     assert {key: portfolio.summary()["portfolio"]["learner"][key] for key in expected} == approx(expected)
 
 
-@pytest.mark.xfail(strict=True, reason="the reader takes them for returns")
 def test_rates_may_hover_around_zero():
     rates = pd.Series(np.random.default_rng(0).normal(0, 0.02, 130).round(3), DATES)
     result = trade(TARGETS, PRICES, interest_pct=rate_file(rates))
     assert_tables(result, keep(TARGETS, PRICES, interest_pct=rates.to_numpy()))
 
 
-@pytest.mark.xfail(strict=True, reason="it names --start, which is late enough already")
 def test_rates_that_begin_after_the_learning_name_that_option():
     with pytest.raises(rb.RwmaError, match=r"learn.from"):
         trade(TARGETS, PRICES, interest_pct=TABLES["daily"][20:], learn_from=DATES[5], start=DATES[50])

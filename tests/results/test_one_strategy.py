@@ -46,7 +46,6 @@ def test_what_is_shown_under_its_name_is_its_own_account(options):
     assert result.daily.equity.tolist() == pytest.approx(result.expert("rsi_reversion").daily.equity.tolist())
 
 
-@pytest.mark.xfail(strict=True, reason="a portfolio counts a day in cash as half a hit, without saying so")
 def test_a_symbol_has_the_same_hit_rate_in_a_portfolio():
     for seed, source in enumerate(["A.csv", "B.csv"]):
         walk(300, seed).to_csv(source)

@@ -85,7 +85,6 @@ def test_the_hash_covers_it_up_to_the_last_bar():
     assert digest(OTHER) == digest(OTHER[:200]) != digest(revised)
 
 
-@pytest.mark.xfail(strict=True, reason="the hash has their order, and not their names")
 def test_the_hash_tells_which_series_has_which_name():
     def digest(**others):
         return rb.backtest(PRICES, plugins="mine.py", strategies="mine", others=others).summary()["data_hash"]
@@ -94,21 +93,18 @@ def test_the_hash_tells_which_series_has_which_name():
     assert digest(VIX=OTHER, GOLD=PRICES) != digest(GOLD=OTHER, VIX=PRICES)
 
 
-@pytest.mark.xfail(strict=True, reason="zeros at the end are cut off as a bankruptcy")
 def test_later_bars_change_no_earlier_vote():
     flags = pd.Series([1.0] * 100 + [0.0] * 20 + [1.0] * 180, PRICES.index)
     plugin("mine.py", "return bars.other('VIX').ta.sma(5) - 0.5")
     assert run(flags[:120], PRICES[:120]).votes.equals(run(flags, PRICES[:120]).votes)
 
 
-@pytest.mark.xfail(strict=True, reason="zeros at the end are cut off as a bankruptcy")
 def test_a_series_that_ends_in_zeros_is_not_old(monkeypatch):
     monkeypatch.setattr(clock, "now", lambda: PRICES.index[-1].to_pydatetime().replace(hour=20).astimezone())
     pd.Series([1.0] * 290 + [0.0] * 10, PRICES.index, name="close").to_csv("vix.csv")
     assert cli_json(*SIGNAL, *WITH)["signals"][0]["action"] == "CASH"
 
 
-@pytest.mark.xfail(strict=True, reason="the reader takes it for returns")
 def test_a_series_may_change_its_sign():
     breadth = pd.Series([-120.0, 80.0, 45.0] * 100, PRICES.index)
     plugin("mine.py", "return bars.other('VIX').close")

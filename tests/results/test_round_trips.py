@@ -141,20 +141,17 @@ def test_ruin_ends_the_round_trip_with_all_lost(targets, opens, closes, closed, 
     assert np.isfinite(result.daily["return"]).all()
 
 
-@pytest.mark.xfail(strict=True, reason="a position worth nothing is taken for one that was closed")
 def test_a_short_that_is_held_into_a_bankruptcy_doubles():
     result = trade([-1] * 4, bars([100, 70, 40, 0]), splits="none")
     assert result.round_trips["return"].tolist() == approx([1])
 
 
-@pytest.mark.xfail(strict=True, reason="the order whose fee takes the rest is counted, but is in no table")
 def test_fees_that_eat_the_account_are_in_its_tables():
     result = trade([1, 0] * 4, bars([100, 101] * 4), fee=400)
     assert len(result.trades) == result.experts.trades.iloc[0]
     assert result.round_trips.profit.sum() == approx(result.daily.equity.iloc[-1] - 1000)
 
 
-@pytest.mark.xfail(strict=True, reason="rounding counts as a win or a loss")
 def test_a_trip_that_gains_exactly_nothing_is_no_win():
     closes = [10.0, 11.9, *np.repeat(np.round(11.9 + 0.07 * np.arange(1, 100), 2), 2)]
     result = trade([1, 0] * 100, bars(closes))
@@ -209,6 +206,5 @@ def test_the_report_has_the_round_trips_as_a_file(tmp_path):
     assert pd.read_csv(file)["return"].tolist() == approx(result.round_trips["return"].tolist(), abs=1e-6)
 
 
-@pytest.mark.xfail(strict=True, reason="the order is SELL, though nothing can be traded")
 def test_there_is_no_order_after_a_bankruptcy():
     assert trade([-1] * 4, bars([100, 70, 40, 0]), splits="none").summary()["next"]["order"] is None

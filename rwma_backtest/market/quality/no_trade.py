@@ -7,7 +7,6 @@ from rwma_backtest.market.quality.recent import YEAR, latest, mostly, repeats, t
 from rwma_backtest.market.quality.rows import copied_bars
 
 NARROWEST_LIMIT = 0.028  # exchanges' daily limits begin at 3%, and are rounded to a tick
-FEW_DAYS = 3
 
 
 def halts(prices: Prices) -> np.ndarray:
@@ -40,7 +39,7 @@ def locks(prices: Prices, moves: np.ndarray, halted: np.ndarray) -> np.ndarray:
     thin_days = trailing_sum(one_price & (np.abs(moves) <= NARROWEST_LIMIT), YEAR)
     percent = 100 * np.expm1(moves)
     is_usual_limit = np.abs(percent - 5 * np.round(percent / 5)) < 0.2  # 5%, 10%, 20% and so on
-    return locked & ((thin_days == 0) | ((thin_days < FEW_DAYS) & is_usual_limit))
+    return locked & ((thin_days == 0) | ((thin_days == 1) & is_usual_limit))
 
 
 def _one_price(prices: Prices) -> np.ndarray:

@@ -18,7 +18,7 @@ Kept = tuple[Prices, list[Notice]]
 def keep_trading_days(prices: Prices) -> Kept:
     """`prices` without the rows that are no daily bars, and a warning for each kind that was dropped."""
     notices = []
-    for step in (_drop_zero_rows, _end_at_bankruptcy, _drop_padding, _begin_with_daily_bars):
+    for step in (_drop_zero_rows, _end_at_bankruptcy, drop_padding, _begin_with_daily_bars):
         prices, found = step(prices)
         notices += found
     return prices, notices
@@ -65,7 +65,7 @@ def _end_at_bankruptcy(prices: Prices) -> Kept:
     return prices[: first_zero + 1], [Notice(Kind.BANKRUPT, text)]
 
 
-def _drop_padding(prices: Prices) -> Kept:
+def drop_padding(prices: Prices) -> Kept:
     """Rows filled in as `asfreq("D").ffill()` does it. A trade there would get a price from before its signal."""
     padding = np.zeros(len(prices), bool)
     padding[_habitual(copied_bars(prices), YEAR)] = True

@@ -45,6 +45,8 @@ def read_prices(contents: list[str | pd.DataFrame], origin: Origin, settings: Se
 
     A fault of the whole table is raised. A fault of one symbol takes that symbol's place in the result.
     """
+    if origin.holds == "rates":  # they are in percent, with the sign or without
+        contents = [each.replace("%", "") if isinstance(each, str) else each for each in contents]
     reader = _Reader.of(find_table(contents, settings), settings)
     reader.refuse_faults_of_the_table()
     loaded: Loaded = {}
@@ -128,7 +130,8 @@ class _Reader:
             warnings.append(f"Dropped {counted(len(bars) - len(kept), 'duplicate row')} (same date and close).")
 
         values = {role: self.numbers(column).values[kept] for role, column in columns.items()}
-        doubts.refuse_returns(close[kept])
+        if origin.holds == "prices":
+            doubts.refuse_returns(close[kept])
         if not self.table.has_header:
             doubts.refuse_wrong_order(values)
         if len(self.by_symbol) == 1:

@@ -19,7 +19,9 @@ def show_run(summary: Summary) -> None:
     say("")
     if summary.only_strategy and summary.round_trips:
         _show_lines(trip_lines(summary))
-        say("", f"It was in the market on {share(summary.learner.exposure, 0)} of days. Hit rates are of days voted.")
+        say("", f"It was in the market on {share(summary.learner.exposure, 0)} of days.")
+    if summary.only_strategy:
+        say("Hit rates are of days voted.")
     say(*sentences.learning(summary), "")
     if summary.members:
         _show_symbols(summary)
@@ -49,7 +51,8 @@ def _show_symbols(portfolio: Summary) -> None:
     rows = []
     for name, member in list(portfolio.members.items())[:MOST_SYMBOLS]:
         assert member.next_call
-        figures = [share(member.learner.hit_rate), *(change(member.rows[key].total_return) for key in returns)]
+        hit_rate = member.learner.hit_rate_when_voting if portfolio.only_strategy else member.learner.hit_rate
+        figures = [share(hit_rate), *(change(member.rows[key].total_return) for key in returns)]
         rows.append([name, *figures, calls.brief_instruction(member.next_call), str(member.end)])
     table(["Symbol", "Hit rate", *returns.values(), "Next", "As of"], rows)
     if len(portfolio.members) > MOST_SYMBOLS:

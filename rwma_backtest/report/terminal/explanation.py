@@ -22,7 +22,7 @@ def show_explanation(day: Explanation, most_experts: int | None) -> None:
     say(f"Trade: {_trade(day)}")
     if day.outcome:
         say(
-            f"Next: the close of {day.outcome.date} was {day.outcome.close:,.6g} ({day.outcome.move:+.2%}), scored as "
+            f"Outcome: the close of {day.outcome.date} was {day.outcome.close:,.6g} ({day.outcome.move:+.2%}), scored as "
             f"{day.outcome.result}. Equity went from {day.equity:,.2f} to {day.outcome.equity:,.2f}."
         )
 
@@ -41,7 +41,7 @@ def _draw(day: Explanation) -> str:
     number = f"The day's random number is {day.random_number:.4f}"
     if day.point == day.random_number:
         return f"{call.draw}. {line} {number}."
-    return f"lazy. {line} {number}. Scaled into the stretch that the last call had, it gives {day.point:.4f}."
+    return f"lazy. {line} {number}. It picks a point in the part of the line that the last call had: {day.point:.4f}."
 
 
 def _trade(day: Explanation) -> str:
