@@ -21,6 +21,11 @@ LEARNERS = [
     {"learner": "exp3"},
     {"sleeping": True},
     {"prior": "family"},
+    {"prior": "equal"},
+    {"objective": "net"},
+    {"objective": "net", "sleeping": True, "prior": "equal"},
+    {"learner": "wealth", "prior": "equal"},
+    {"learner": "adahedge", "objective": "net"},
     {"learner": "adahedge", "objective": "pnl"},
     {"learner": "fixed_share", "objective": "pnl"},
     {"learner": "mlpoly", "sleeping": True},
@@ -32,13 +37,17 @@ options = st.builds(
     draw=st.sampled_from(["lazy", "fractional"]),
     fill=st.sampled_from(["auto", "open", "close"]),
     long_only=st.booleans(),
+    band=st.sampled_from([0, 0, 0.1]),
+    fee=st.sampled_from([0, 0, 1]),
+    interest_pct=st.sampled_from([0, 3]),
     seed=seeds,
 )
 
 
 @settings(max_examples=60)
-@given(seeds, st.integers(103, 499), options)
-def test_adding_bars_changes_nothing_earlier(seed, cut, options):
+@given(seeds, st.integers(103, 499), options, st.sampled_from([None, "2015-03-02"]))
+def test_adding_bars_changes_nothing_earlier(seed, cut, options, learn_from):
+    options = options | {"learn_from": learn_from}
     prices = walk(500, seed, volatility=0.03)
     prices.iloc[150:220, 0] = prices.close.shift().iloc[150:220]  # a stretch of stale opens
     whole, early = (rb.backtest(part, start=prices.index[100], **options) for part in (prices, prices[:cut]))
@@ -59,7 +68,12 @@ def test_threads_change_nothing(seed, options):
 @given(seeds, st.floats(-0.9, 0.9), options)
 def test_regret_never_passes_its_bound(seed, lag, options):
     learner = rb.backtest(walk(500, seed, lag=lag), **options).summary()["learner"]
-    assert learner["regret"] <= learner["regret_bound"] + 1e-9
+    is_mixture = options.get("learner") == "wealth"
+    is_about_money = is_mixture or options.get("objective") == "pnl"
+    if (is_about_money and options["band"]) or (is_mixture and options["fee"]):
+        assert learner["regret_bound"] is None
+    else:
+        assert learner["regret"] <= learner["regret_bound"] + 1e-9
 
 
 @settings(max_examples=3)

@@ -91,7 +91,9 @@ def test_explain_gives_the_weights_behind_a_call():
     result = rb.backtest(walk(), draw="independent")
     day = result.trades.signal_date.iloc[5]
     told = result.explain(day)
-    assert (1 + sum(each["weight"] * each["vote"] for each in told["experts"])) / 2 == pytest.approx(told["p_up"])
+    for key, side in (("p_up", 1), ("p_down", -1)):
+        assert sum(each["weight"] for each in told["experts"] if each["vote"] == side) == pytest.approx(told[key])
+    assert (told["random_number"] >= 1 - told["p_down"]) == (told["action"] == "SELL")
     assert told["p_up"] == result.daily.p_up[day]
     assert (told["random_number"] < told["p_up"]) == (told["action"] == "BUY")
     assert told["trade"]["price"] == pytest.approx(walk().open[told["outcome"]["date"]])
@@ -104,7 +106,8 @@ def test_compare_gives_each_learners_own_run():
     rows = rb.compare_learners(prices)["rows"]
     assert {row["learner"] for row in rows} == {"rwma", "wma", "adahedge", "fixed_share", "mlpoly", "exp3", "wealth"}
     for row in rows:
-        options = {key: row[key] for key in ("learner", "objective", "draw") if row[key] not in ("none", "money")}
+        chosen = ("learner", "objective", "draw", "prior")
+        options = {key: row[key] for key in chosen if row[key] not in ("none", "money")}
         assert row["total_return"] == rb.backtest(prices, **options).summary()["learner"]["total_return"]
 
 

@@ -17,9 +17,9 @@ def test_the_main_job():
         "Best by net return",
         "Buy-and-hold",
         "its bound",
-        "after the close of 2018-12-31",
+        "After the close of 2018-12-31",
     ):
-        assert words in result.stdout
+        assert words in " ".join(result.stdout.split())
     assert max(map(len, result.stdout.splitlines())) <= 80
     assert "dividends" in result.stderr
     assert {".html", ".png"} <= {path.suffix for path in Path("reports").iterdir()}

@@ -1,4 +1,4 @@
-"""Journals that earlier releases wrote."""
+"""Journals that earlier releases wrote, where only the format differs. test_upgrade.py has the change of method."""
 
 import sqlite3
 

@@ -19,6 +19,7 @@ OPTIONS = {
     "independent": {"draw": "independent", "beta": 0.8, "long_only": True, "fill": "close"},
     "fractional": {"draw": "fractional"},
     "wealth": {"learner": "wealth"},
+    "holding": {"prior": "holding", "beta": 0.9, "draw": "fractional", "band": 0.1},
 }
 
 
@@ -55,6 +56,7 @@ class Case:
         self.moves = longhand.outcomes(self.window.close)
         self.scored_days = np.count_nonzero(self.moves)
         self.names, self.votes = list(self.result.votes), self.result.votes.to_numpy(int)
+        self.prior = longhand.starting_weights(self.names, self.options["prior"])
         self.calls = self.result.daily.action.map(longhand.CALLS).to_numpy(int)
 
     @cached_property
@@ -82,14 +84,22 @@ class Case:
 
     @cached_property
     def experts(self):
-        rows = [self._figures(column, account) for column, account in zip(self.votes.T, self.accounts, strict=True)]
+        rows = []
+        for name, column, account in zip(self.names, self.votes.T, self.accounts, strict=True):
+            trips = longhand.round_trips(account)
+            row = self._figures(column, account) | longhand.trip_figures(trips)
+            for side, own in longhand.sides(trips).items():
+                row |= {f"{side}_{key}": value for key, value in longhand.trip_figures(own).items()}
+            strategy, *parameters = name.split(":")
+            row |= {key: float(value) for key, value in (each.split("=") for each in parameters)}
+            rows.append(row | {"strategy": strategy})
         return pd.DataFrame(rows, self.names).assign(weight=self.weights[-1])
 
     # The wealth mixture
 
     def mixture(self, terms, votes=None):
         votes = self.votes if votes is None else votes
-        return longhand.mixture(votes, longhand.wealth_shares(self.names), self.window, terms)
+        return longhand.mixture(votes, self.prior, self.window, terms)
 
     @cached_property
     def wealth(self):
@@ -97,14 +107,14 @@ class Case:
 
     @cached_property
     def wealth_weights(self):
-        held = longhand.wealth_shares(self.names) * self.wealth
+        held = self.prior * self.wealth
         return held / held.sum(axis=1, keepdims=True)
 
     @cached_property
     def wealth_regret(self):
         """Each day's regret, and its bound."""
         richest = self.wealth.max(axis=1)
-        largest_share = (longhand.wealth_shares(self.names) * self.wealth).max(axis=1)
+        largest_share = (self.prior * self.wealth).max(axis=1)
         return np.log(richest / self.mixture(self.terms).equity.to_numpy()), np.log(richest / largest_share)
 
     # The learner
@@ -113,11 +123,15 @@ class Case:
     def weights(self):
         if self.is_mixture:
             return self.wealth_weights
-        return longhand.weights(self.mistakes, self.moves != 0, self.options.get("beta"))
+        return longhand.weights(self.mistakes, self.moves != 0, self.options.get("beta"), self.prior)
 
     @cached_property
     def p_up(self):
         return longhand.p_up(self.weights, self.votes)
+
+    @cached_property
+    def p_down(self):
+        return longhand.p_down(self.weights, self.votes)
 
     @cached_property
     def regret(self):
@@ -130,17 +144,29 @@ class Case:
         log_n, beta = math.log(len(self.names)), self.options.get("beta")
         if beta is None:
             return own - best, np.sqrt(rounds * log_n)
-        rate = math.log(1 / beta)
-        return own - best, np.minimum((rate * best + log_n) / (1 - beta) - best, log_n / rate + rate * rounds / 8)
+        # Each expert gives a limit to the learner's mistakes, and the least of them holds.
+        rate, log_odds = math.log(1 / beta), -np.log(self.prior)
+        made = np.vstack([np.zeros(len(self.names)), self.mistakes.cumsum(axis=0)[:-1]])
+        limits = np.minimum((rate * made + log_odds) / (1 - beta), made + log_odds / rate + rate * rounds[:, None] / 8)
+        return own - best, limits.min(axis=1) - best
 
     def learner(self, terms, late=False):
         """The learner's account on some terms."""
         if self.is_mixture:
             return self.mixture(terms, self.result.votes.shift(int(late), fill_value=0).to_numpy(int))
-        return longhand.account(self.result.daily.position.shift(int(late), fill_value=0), self.window, terms)
+        positions = self.result.daily.position.shift(int(late), fill_value=0)
+        return longhand.account(positions, self.window, terms, self.options.get("band", 0))
+
+    @cached_property
+    def line(self):
+        return longhand.stretches(self.weights, self.votes)
 
     def drawn(self, seed):
-        return longhand.draw(self.weights, self.votes, self.dates, self.draw, seed, self.terms.long_only)
+        """Each day's call and position."""
+        if self.draw == "fractional":
+            return longhand.mean_vote(self.weights, self.votes, self.terms.long_only)
+        calls, _ = longhand.draw(self.line, self.dates, self.draw, seed)
+        return calls, longhand.targets(calls, self.terms.long_only)
 
     @cached_property
     def _positions_by_seed(self):
@@ -163,7 +189,7 @@ class Case:
             units, price = (account.units[day] - account.units[day - 1]) * self.cash, self.window.fill.iloc[day]
             rows[self.dates[day]] = {
                 "signal_date": self.days[day - 1],
-                "action": self.result.daily.action.iloc[day - 1],
+                "action": "BUY" if units > 0 else "SELL",
                 "position": account.position[day - 1],
                 "filled_at": "signal close" if self.options.get("fill") == "close" else "next open",
                 "price": price,
@@ -175,9 +201,38 @@ class Case:
 
     def leaders(self, day):
         """Every expert on one day, heaviest first."""
-        experts = zip(self.names, self.weights[day], self.votes[day], strict=True)
-        listed = [{"name": name, "weight": weight, "vote": vote} for name, weight, vote in experts]
+        experts = zip(self.names, self.weights[day], self.votes[day], self.wealth[day], strict=True)
+        listed = [
+            {"name": name, "weight": weight, "vote": vote, "total_return": wealth - 1}
+            for name, weight, vote, wealth in experts
+        ]
         return sorted(listed, key=lambda expert: -expert["weight"])
+
+    def call(self, day):
+        """What there is to say after one day's close, other than the leaders and the words."""
+        account, day = self.learner(self.terms), range(len(self.dates))[day]
+        held = account.units * self.window.close.to_numpy() / account.equity.to_numpy()
+        position, since = account.position[day], day
+        while since and np.sign(held[since - 1]) == np.sign(held[day]):
+            since -= 1
+        if self.is_mixture:
+            has_order = abs(position - held[day]) > 1e-12
+        elif "band" in self.options:
+            has_order = abs(position - held[day]) > self.options["band"]
+        else:
+            has_order = np.diff(account.position, prepend=0)[day] != 0
+        side = "BUY" if position > held[day] else "SELL"
+        return {
+            "action": ("CASH", "BUY", "SELL")[int(self.drawn(self.seed)[0][day])],
+            "p_up": self.p_up[day],
+            "p_down": self.p_down[day],
+            "draw": self.draw,
+            "position": position,
+            "held": held[day],
+            "since": self.days[since],
+            "order": side if has_order else None,
+            "ruined": False,
+        }
 
     # The six rows
 
@@ -206,7 +261,7 @@ class Case:
             net, gross = (longhand.account(votes, self.window, terms) for terms in (self.terms, self.free))
             rows[key] = self._row(name, votes, net, gross)
 
-        calls, _ = longhand.draw(self.wealth_weights, self.votes, self.dates, "fractional", 0, self.terms.long_only)
+        calls, _ = longhand.mean_vote(self.wealth_weights, self.votes, self.terms.long_only)
         mixture = self._row("wealth", calls, self.mixture(self.terms), self.mixture(self.free))
         mixture |= self._guarantee(self.wealth_weights, *self.wealth_regret, "log wealth") | {"shortfall": 0}
 
@@ -217,6 +272,9 @@ class Case:
             learner |= self._guarantee(self.weights, *self.regret, "mistakes")
         band = longhand.band(self.seeds[-1] - 1, rows["buy_and_hold"]["total_return"])
         learner = learner | {"draw": self.draw, "sleeping": False, "band": band}
+        trips = longhand.round_trips(self.learner(self.terms))
+        learner |= longhand.trip_summary(trips)
+        learner |= {side: longhand.trip_summary(own) for side, own in longhand.sides(trips).items()}
         return rows | {"learner": learner, "wealth_mixture": mixture}
 
     def _figures(self, calls, account):
@@ -225,6 +283,8 @@ class Case:
             "hit_rate": longhand.hit_rate(calls, self.moves),
             "mistakes": longhand.mistakes(calls, self.moves).sum(),
             "voting_rate": np.mean(calls[self.moves != 0] != 0),
+            "hit_rate_when_voting": longhand.hit_rate_when_voting(calls, self.moves),
+            "exposure": np.mean(account.units[1:] != 0),
         }
 
     def _row(self, name, calls, net, gross):

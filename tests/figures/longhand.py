@@ -28,6 +28,9 @@ class Account:
     units: np.ndarray  # held at the close
     position: np.ndarray  # the share of equity to hold after that close
     trades: int
+    cash: list  # at the close
+    window: pd.DataFrame
+    terms: Terms
 
     @property
     def net_return(self):
@@ -38,8 +41,9 @@ class Account:
 
 
 def outcomes(close):
-    """The sign of the move from each close to the next. The last day has none yet."""
-    return np.append(np.sign(np.diff(close)), 0)
+    """The sign of the move from each close to the next. One under a millionth is flat. The last day has none yet."""
+    move = np.diff(close) / np.array(close)[:-1]
+    return np.append(np.where(abs(move) < 1e-6, 0, np.sign(move)), 0)
 
 
 def mistakes(calls, moves):
@@ -59,6 +63,11 @@ def hit_rate(calls, moves):
     return 1 - mistakes(calls, moves).sum() / np.count_nonzero(moves)
 
 
+def hit_rate_when_voting(calls, moves):
+    voted = (calls != 0) & (moves != 0)
+    return np.mean(np.sign(calls[voted]) == moves[voted])
+
+
 def best_switching(votes, moves, switches):
     """The best hit rate of any sequence of experts that switches at most so many times."""
     daily = np.column_stack([mistakes(column, moves) for column in votes.T])
@@ -72,13 +81,13 @@ def best_switching(votes, moves, switches):
 # The learner
 
 
-def weights(losses, scored, beta=None):
-    """Days x experts: RWMA's weights from an equal prior, each day's from earlier days alone."""
+def weights(losses, scored, beta=None, prior=1):
+    """Days x experts: RWMA's weights, each day's from earlier days alone."""
     experts = losses.shape[1]
     totals, rounds, rows = np.zeros(experts), 0, []
     for loss, counts in zip(losses, scored, strict=True):
         factor = beta or math.exp(-2 * math.sqrt(math.log(experts) / (rounds + 1)))
-        row = factor ** (totals - totals.min())
+        row = prior * factor ** (totals - totals.min())
         rows.append(row / row.sum())
         if counts:
             totals += loss
@@ -86,9 +95,19 @@ def weights(losses, scored, beta=None):
     return np.array(rows)
 
 
+def starting_weights(names, prior):
+    """Under "holding", half goes to always_up and the rest equally."""
+    if prior == "equal":
+        return np.full(len(names), 1 / len(names))
+    return np.array([0.5 if name == "always_up" else 0.5 / (len(names) - 1) for name in names])
+
+
 def p_up(shares, votes):
-    """The weight that says up, with half of that which abstains."""
-    return (shares * (votes == 1)).sum(axis=1) + (shares * (votes == 0)).sum(axis=1) / 2
+    return (shares * (votes > 0)).sum(axis=1)
+
+
+def p_down(shares, votes):
+    return (shares * (votes < 0)).sum(axis=1)
 
 
 def random_number(seed, date):
@@ -104,21 +123,32 @@ def random_number(seed, date):
     return (scramble(scramble(seed) + days) >> 11) / 2**53
 
 
-def draw(shares, votes, dates, kind, seed, long_only):
-    """Each day's call and position. Some expert must vote on every day."""
-    chances = p_up(shares, votes).round(14)
-    if kind == "fractional":
-        return np.where(chances >= 0.5, 1, -1), chances if long_only else 2 * chances - 1
-    calls = []
+def stretches(shares, votes):
+    """For each day, where each target lies on the line from 0 to 1: highest first, and as long as its weight."""
+    days = []
+    for weight, vote in zip(shares, votes, strict=True):
+        targets = sorted(set(vote.tolist()), reverse=True)
+        days.append({each: (weight[vote > each].sum(), weight[vote >= each].sum()) for each in targets})
+    return days
+
+
+def draw(line, dates, kind, seed):
+    """Each day's drawn target, and the point on the `line` of stretches that picked it."""
+    drawn, points = [], []
     for day, date in enumerate(dates):
-        number, now, before = random_number(seed, date), chances[day], chances[day - 1]
-        if kind == "independent" or day == 0:
-            calls.append(1 if number < now else -1)
-        elif calls[-1] == 1:
-            calls.append(-1 if number < (before - now) / before else 1)
-        else:
-            calls.append(1 if number < (now - before) / (1 - before) else -1)
-    return np.array(calls), targets(calls, long_only)
+        point = random_number(seed, date)
+        if kind == "lazy" and day:
+            low, high = line[day - 1][drawn[-1]]
+            point = low + point * (high - low)
+        drawn.append(next(target for target, (low, high) in line[day].items() if low <= point < high))
+        points.append(point)
+    return np.array(drawn), np.array(points)
+
+
+def mean_vote(shares, votes, long_only):
+    """The fractional learner's calls and positions."""
+    calls = np.sign((shares * votes).sum(axis=1).round(12))
+    return calls, (shares * targets(votes, long_only)).sum(axis=1).round(14)
 
 
 def pnl_returns(votes, window, terms):
@@ -130,7 +160,7 @@ def pnl_returns(votes, window, terms):
         overnight = before * (fill[day + 1] - close[day]) / close[day]
         daytime = now * (close[day + 1] - fill[day + 1]) / close[day]
         cost = abs(now - before) * terms.cost_bps / 1e4
-        fee = (now < 0) * terms.short_bps / 1e4 * nights[day + 1] / 365
+        fee = np.maximum(-now, 0) * terms.short_bps / 1e4 * nights[day + 1] / 365
         returns[day], before = overnight + daytime - cost - fee, now
     return returns
 
@@ -147,16 +177,20 @@ def _nights(window):
     return [0, *np.diff(window.index.to_numpy("datetime64[D]")).astype(int).tolist()]
 
 
-def account(wanted, window, terms):
-    """Trade whenever the target changes. Each trade's size is found by iteration, not algebra."""
+def account(wanted, window, terms, band=0):
+    """Trade whenever the target changes or, with a band, whenever the share held is further than that from it.
+
+    Each trade's size is found by iteration, not algebra.
+    """
     position = targets(wanted, terms.long_only)
     cash, units, held, trades = 1.0, 0.0, 0.0, 0
-    equity, holdings = [1.0], [0.0]
+    equity, holdings, balances, last_close = [1.0], [0.0], [1.0], 0.0
     days = zip(
         position.tolist(), window.fill.tolist()[1:], window.close.tolist()[1:], _nights(window)[1:], strict=False
     )
     for target, fill, close, nights in days:
-        if target != held:
+        is_astray = abs(units * last_close / equity[-1] - target) > band if band else target != held
+        if is_astray:
             before = after = cash + units * fill
             for _ in range(14):
                 after = before - abs(target * after - units * fill) * terms.cost_bps / 1e4
@@ -166,13 +200,40 @@ def account(wanted, window, terms):
             cash -= abs(units) * close * terms.short_bps / 1e4 * nights / 365
         equity.append(cash + units * close)
         holdings.append(units)
+        balances.append(cash)
+        last_close = close
     assert min(equity) > 0
-    return Account(pd.Series(equity, window.index), np.array(holdings), position, trades)
+    return Account(pd.Series(equity, window.index), np.array(holdings), position, trades, balances, window, terms)
 
 
-def wealth_shares(names):
-    """The wealth mixture's split of the starting cash: half to always_up, the rest equally."""
-    return np.array([0.5 if name == "always_up" else 0.5 / (len(names) - 1) for name in names])
+def round_trips(account):
+    """A row per closed round trip. It begins and ends with what selling everything at that day's fill would leave."""
+    rows, units, fills = [], account.units, account.window.fill.to_numpy()
+    entry = at_entry = None
+    for day in np.flatnonzero(np.diff(np.sign(units))) + 1:
+        value = units[day - 1] * fills[day]
+        flat = account.cash[day - 1] + value - abs(value) * account.terms.cost_bps / 1e4
+        if units[day - 1]:
+            rows.append([np.sign(units[day - 1]), day - entry, flat / at_entry - 1, flat - at_entry])
+        entry, at_entry = day, flat
+    return pd.DataFrame(rows, columns=["side", "days", "gain", "profit"], dtype=float)
+
+
+def trip_figures(trips):
+    won, lost = trips.profit[trips.profit > 0], trips.profit[trips.profit < 0]
+    return {
+        "round_trips": len(trips),
+        "win_rate": (trips.profit > 0).mean(),
+        "profit_factor": won.sum() / -lost.sum() if len(lost) else np.nan,
+    }
+
+
+def trip_summary(trips):
+    return trip_figures(trips) | {"mean_return": trips.gain.mean(), "mean_days": trips.days.mean()}
+
+
+def sides(trips):
+    return {"long": trips[trips.side > 0], "short": trips[trips.side < 0]}
 
 
 def mixture(votes, shares, window, terms):
@@ -180,18 +241,20 @@ def mixture(votes, shares, window, terms):
     experts = [account(column, window, terms) for column in votes.T]
     units = sum(share * expert.units for share, expert in zip(shares, experts, strict=True))
     close, fill, nights = window.close.to_numpy(), window.fill.to_numpy(), _nights(window)
-    cash, equity = 1.0, [1.0]
+    cash, equity, balances = 1.0, [1.0], [1.0]
     for day in range(1, len(window)):
         bought = units[day] - units[day - 1]
         cash -= bought * fill[day] + abs(bought) * fill[day] * terms.cost_bps / 1e4
         if units[day] < 0:
             cash -= abs(units[day]) * close[day] * terms.short_bps / 1e4 * nights[day] / 365
         equity.append(cash + units[day] * close[day])
+        balances.append(cash)
     to_hold = np.zeros(len(window))
     for share, expert in zip(shares, experts, strict=True):
         will_trade = np.diff(expert.position, prepend=0) != 0
         to_hold += share * np.where(will_trade, expert.position * expert.equity, expert.units * close)
-    return Account(pd.Series(equity, window.index), units, to_hold / equity, np.count_nonzero(np.diff(units)))
+    trades = np.count_nonzero(np.diff(units))
+    return Account(pd.Series(equity, window.index), units, to_hold / equity, trades, balances, window, terms)
 
 
 def years(dates):
@@ -210,6 +273,7 @@ def money_figures(equity):
         "total_return": empyrical.cum_returns_final(returns),
         "cagr": empyrical.annual_return(returns, annualization=a_year),
         "sharpe": empyrical.sharpe_ratio(returns, annualization=a_year),
+        "sortino": empyrical.sortino_ratio(returns, annualization=a_year),
         "volatility": empyrical.annual_volatility(returns, annualization=a_year),
         "max_drawdown": empyrical.max_drawdown(returns),
         "ruined": False,

@@ -1,5 +1,6 @@
 """Reading figures back out of results, pages and the terminal, and writing them as a user should see them."""
 
+import math
 import re
 from html.parser import HTMLParser
 
@@ -19,8 +20,13 @@ VOTES = {1: "up", -1: "down", 0: "abstains"}
 def assert_holds(found, expected):
     """`found` has every key of `expected`, with the same value."""
     for key, value in expected.items():
-        if isinstance(value, str | bool):
+        if isinstance(value, str | bool | None):
             assert found[key] == value, key
+        elif isinstance(value, dict):
+            assert found[key].keys() == value.keys(), key
+            assert_holds(found[key], value)
+        elif isinstance(value, float) and math.isnan(value):  # JSON has null for a figure that is undefined
+            assert found[key] is None or math.isnan(found[key]), key
         elif key == "hit_rate_interval":  # it takes 1.96 for the normal quantile, where statsmodels has 1.959964
             assert found[key] == pytest.approx(value, abs=1e-5), key
         else:
@@ -60,6 +66,14 @@ def cells(row):
         "Drawdown": percent(row["max_drawdown"]),
         "Trades": f"{row['trades']:,}",
     }
+
+
+def brief_call(call):
+    """A whole position's next step, as a table of symbols gives it."""
+    side = {1: "long", 0: "cash", -1: "short"}[call["position"]]
+    if call["order"]:
+        return f"{call['order']} to {side}"
+    return "stay in cash" if side == "cash" else f"stay {side}"
 
 
 def printed_row(output, label):

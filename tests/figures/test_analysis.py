@@ -172,7 +172,8 @@ def compared():
 def test_compare_agrees_with_the_longhand(compared, name, setup):
     run = case(name)
     (row,) = [row for row in compared["rows"] if (row["learner"], row["objective"], row["draw"]) == setup]
-    expected = {key: value for key, value in run.rows["learner"].items() if key not in ("draw", "sleeping", "band")}
+    of_a_run_alone = {"draw", "sleeping", "band", "long", "short", *run.rows["learner"]["long"]}
+    expected = {key: value for key, value in run.rows["learner"].items() if key not in of_a_run_alone}
     band = [longhand.cagr(run.rows["learner"]["band"][key], run.dates) for key in ("p5", "median", "p95")]
     assert_holds(row, expected | {"cagr_band": band})
     for key in ("best_by_hit_rate", "best_by_return", "buy_and_hold"):
@@ -181,7 +182,7 @@ def test_compare_agrees_with_the_longhand(compared, name, setup):
 
 def test_each_row_of_compare_is_that_learners_own_run(compared):
     for row in compared["rows"]:
-        options = {"learner": row["learner"], "seed": 3}
+        options = {"learner": row["learner"], "prior": row["prior"], "seed": 3}
         if row["objective"] != "money":
             options["objective"] = row["objective"]
         if row["draw"] != "none":
@@ -197,9 +198,16 @@ def test_compare_in_the_terminal():
     own, holding, best = (run.rows[key] for key in ("learner", "buy_and_hold", "best_by_return"))
 
     def figures(row, rate, median):
-        return [percent(rate), signed(median), signed(row["cagr"]), percent(row["max_drawdown"]), str(row["trades"])]
+        return [
+            percent(rate),
+            signed(median),
+            f"{row['sharpe']:z.2f}",
+            percent(row["max_drawdown"]),
+            str(row["trades"]),
+        ]
 
     median = longhand.cagr(own["band"]["median"], run.dates)
-    assert printed_row(printed, "rwma") == ["hits", "lazy", *figures(own, own["expected_hit_rate"], median)]
-    assert printed_row(printed, "holding") == figures(holding, holding["hit_rate"], holding["cagr"])
+    assert printed_row(printed, "rwma, hits, lazy *") == figures(own, own["expected_hit_rate"], median)
+    assert printed_row(printed, "buy-and-hold") == figures(holding, holding["hit_rate"], holding["cagr"])
     assert printed_row(printed, "best expert") == figures(best, best["hit_rate"], best["cagr"])
+    assert f"Best expert, in hindsight: {best['name']}." in printed

@@ -95,7 +95,7 @@ def test_months(run):
 
 
 def test_costs():
-    run = case("lazy")
+    run = case("fractional")  # it gains before costs, so it breaks even somewhere
     axes, costs = axes_of(run, "costs"), run.analysis["costs"]
     curve = max(axes.lines, key=lambda line: len(line.get_xdata()))
     np.testing.assert_allclose(curve.get_data(), [costs["cost_bps"], costs["net_return"]])

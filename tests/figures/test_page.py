@@ -53,7 +53,7 @@ def test_the_latest_trades(run, page):
     for shown, trade in zip(page.table("Signal of"), run.trades[::-1][:12].itertuples(), strict=True):
         assert shown == {
             "Signal of": trade.signal_date,
-            "Call": trade.action,
+            "Side": trade.action,
             "Position": f"{trade.position:.0%}",
             "Filled at": trade.filled_at,
             "Price": f"{trade.price:.6g}",
@@ -100,7 +100,6 @@ def test_the_sentences_on_the_analysis(run, page):
     early = [halves["winner"], halves["split"], signed(halves["first_return"])]
     late = [f"{halves['second_rank']} of 7", signed(halves["second_return"]), signed(halves["second_buy_and_hold"])]
     for pieces in (
-        ["break even", f"{costs['break_even_bps']:.1f} bps"],
         ["a day late", signed(costs["return_a_day_late"]), signed(run.rows["learner"]["total_return"])],
         [f"{beta['tightest_bound']:.3f}", "tightest", f"{beta['fewest_mistakes']:.3g}", percent(beta["hit_rate"])],
         ["more days right", *interval("hit_lead")],
@@ -111,6 +110,12 @@ def test_the_sentences_on_the_analysis(run, page):
         ["switching sequence", *beside_chance(luck["switching"][5])],
     ):
         assert_in_order(page.text, *pieces)
+
+
+def test_the_cost_at_which_it_breaks_even():
+    run = case("fractional")
+    page = Page(run.result.report("reports").html)
+    assert_in_order(page.text, "break even", f"{run.analysis['costs']['break_even_bps']:.1f} bps")
 
 
 def test_the_files_beside_the_page(run, report):

@@ -7,7 +7,7 @@ import pytest
 import rwma_backtest as rb
 from tests.figures import longhand
 from tests.figures.cases import Case, case, flags, made_up_prices
-from tests.figures.reading import Page, assert_holds, assert_in_order, cells, percent, printed_row, signed
+from tests.figures.reading import Page, assert_holds, assert_in_order, brief_call, cells, percent, printed_row, signed
 from tests.helpers import cli
 
 SHARES = {"first": 0.25, "second": 0.75}
@@ -79,6 +79,8 @@ def test_daily(portfolio, expected):
     assert list(daily.index) == list(curves["learner"].index)
     for key, equity in curves.items():
         np.testing.assert_allclose(daily[key], 5000 * equity, err_msg=key)
+    for column, key in (("return", "learner"), ("buy_and_hold_return", "buy_and_hold")):
+        np.testing.assert_allclose(daily[column], curves[key].pct_change().fillna(0), atol=1e-12)
 
 
 def test_symbols(runs, portfolio):
@@ -89,6 +91,7 @@ def test_symbols(runs, portfolio):
             "buy_and_hold_return": run.rows["buy_and_hold"]["total_return"],
             "best_return": run.rows["best_by_return"]["total_return"],
             "action": run.result.daily.action.iloc[-1],
+            "position": run.call(-1)["position"],
             "start": run.days[0],
             "as_of": run.days[-1],
         }
@@ -101,7 +104,7 @@ def symbol_cells(run):
         "Net return": signed(run.rows["learner"]["total_return"]),
         "Holding": signed(run.rows["buy_and_hold"]["total_return"]),
         "Its best": signed(run.rows["best_by_return"]["total_return"]),
-        "Next": run.result.daily.action.iloc[-1],
+        "Next": brief_call(run.call(-1)),
         "As of": run.days[-1],
     }
 
@@ -125,4 +128,4 @@ def test_the_terminal(runs, expected):
     for key, label in LABELS.items():
         assert printed_row(printed, label) == list(cells(rows[key]).values())
     for name, run in runs.items():
-        assert printed_row(printed, name) == list(symbol_cells(run).values())
+        assert printed_row(printed, name) == " ".join(symbol_cells(run).values()).split()

@@ -43,19 +43,30 @@ def test_the_verdict(run):
 
 
 def test_the_next_call(run):
-    call, position = run.summary["next"], run.learner(run.terms).position[-1]
-    assert_holds(call, {"as_of": run.days[-1], "p_up": run.p_up[-1], "position": position})
-    assert longhand.CALLS[call["action"]] == run.calls[-1]
+    call, expected = run.summary["next"], run.call(-1) | {"as_of": run.days[-1]}
+    assert call.keys() == {*expected, "leaders", "instruction"}
+    assert_holds(call, expected)
+    assert call["instruction"].startswith(expected["order"] or "stay")
     for found, expected in zip(call["leaders"], run.leaders(-1)[:3], strict=True):
+        assert found.keys() == expected.keys()
         assert_holds(found, expected)
 
 
 def test_daily(run):
     daily, account = run.result.daily, run.learner(run.terms)
     assert list(daily.index) == list(run.dates)
-    expected = {"close": run.window.close, "p_up": run.p_up, "equity": account.equity * run.cash}
+    expected = {
+        "close": run.window.close,
+        "p_up": run.p_up,
+        "p_down": run.p_down,
+        "equity": account.equity * run.cash,
+        "return": account.equity.pct_change().fillna(0),
+        "buy_and_hold": run.curves["buy_and_hold"] * run.cash,
+        "buy_and_hold_return": run.curves["buy_and_hold"].pct_change().fillna(0),
+    }
+    assert set(daily) == {*expected, "action", "position"}
     for column, values in expected.items():
-        np.testing.assert_allclose(daily[column], values, rtol=1e-9, err_msg=column)
+        np.testing.assert_allclose(daily[column], values, rtol=1e-9, atol=1e-13, err_msg=column)
 
 
 def test_the_draw(run):
@@ -70,7 +81,7 @@ def assert_same_table(found, expected):
     assert list(found.index) == list(expected.index)
     assert set(found) == set(expected)
     for column in expected:
-        assert found[column].tolist() == pytest.approx(expected[column].tolist(), abs=1e-8), column
+        assert found[column].tolist() == pytest.approx(expected[column].tolist(), abs=1e-8, nan_ok=True), column
 
 
 def test_experts(run):
@@ -81,6 +92,14 @@ def test_trades(run):
     assert_same_table(run.result.trades, run.trades)
 
 
+def test_round_trips(run):
+    found, expected = run.result.round_trips.dropna(), longhand.round_trips(run.learner(run.terms))
+    assert found.side.map({"long": 1, "short": -1}).tolist() == expected.side.tolist()
+    assert found.days.tolist() == expected.days.tolist()
+    np.testing.assert_allclose(found["return"], expected.gain, atol=1e-10)
+    np.testing.assert_allclose(found.profit, expected.profit * run.cash, atol=1e-7)
+
+
 def test_explain(run):
     account = run.learner(run.terms)
     for day in (0, 57, 58, 59, 60, 61, 200):  # the move after day 57 is flat
@@ -88,7 +107,7 @@ def test_explain(run):
         close, next_close = run.window.close.iloc[day : day + 2]
         equity, next_equity = account.equity.iloc[day : day + 2] * run.cash
         assert_holds(told, {"date": run.days[day], "close": close, "p_up": run.p_up[day], "equity": equity})
-        assert_holds(told, {"position": account.position[day], "draw": run.draw})
+        assert_holds(told, run.call(day))
         assert longhand.CALLS[told["action"]] == run.calls[day]
 
         experts = {each["name"]: each for each in told["experts"]}
@@ -98,11 +117,12 @@ def test_explain(run):
         assert weights == sorted(weights, reverse=True)
 
         if run.draw == "fractional":
-            assert told["random_number"] is None
+            assert (told["random_number"], told["point"]) == (None, None)
         else:
             assert told["random_number"] == longhand.random_number(run.seed, run.dates[day])
+            assert told["point"] == pytest.approx(longhand.draw(run.line, run.dates, run.draw, run.seed)[1][day])
         if day:
-            assert_holds(told["previous"], {"action": run.result.daily.action.iloc[day - 1], "p_up": run.p_up[day - 1]})
+            assert_holds(told["previous"], {key: run.call(day - 1)[key] for key in ("action", "p_up", "p_down")})
         if following in run.trades.index:
             assert_holds(told["trade"], run.trades.loc[following].to_dict())
         else:

@@ -35,8 +35,12 @@ def test_run(name):
         median, low, high = (signed(learner["band"][key]) for key in ("median", "p5", "p95"))
         assert_in_order(printed, "300 seeds", "median", median, low, high, percent(learner["expected_hit_rate"]))
 
-    assert_in_order(printed, "Next", run.result.daily.action.iloc[-1], run.days[-1], percent(run.p_up[-1]))
-    leaders = [(each["name"], weight(each["weight"]), VOTES[each["vote"]]) for each in run.leaders(-1)[:2]]
+    order = run.call(-1)["order"] or "stay"
+    assert_in_order(printed, f"Next: {order}", run.days[-1], percent(run.p_up[-1]), "up", percent(run.p_down[-1]))
+    leaders = [
+        (each["name"], weight(each["weight"]), VOTES[each["vote"]], signed(each["total_return"]))
+        for each in run.leaders(-1)[:2]
+    ]
     assert_in_order(printed, "Leading", *leaders[0], *leaders[1])
 
 
@@ -57,9 +61,12 @@ def test_explain():
 
     assert_in_order(printed, trade.signal_date, f"{close:.6g}")
     for each in run.leaders(day):
-        assert printed_row(printed, each["name"]) == [VOTES[each["vote"]], weight(each["weight"])]
-    assert_in_order(printed, "Vote:", percent(run.p_up[day]))
+        expected = [VOTES[each["vote"]], weight(each["weight"]), signed(each["total_return"])]
+        assert printed_row(printed, each["name"]) == expected
+    assert_in_order(printed, "Vote:", percent(run.p_up[day]), "up", percent(run.p_down[day]), "down")
     assert_in_order(printed, "random number", f"{longhand.random_number(run.seed, run.dates[day]):.4f}")
-    assert_in_order(printed, f"{trade.units:+.4f} units", f"{trade.price:.6g}", "cost", f"{trade.cost:.2f}")
+    assert_in_order(
+        printed, f"{trade.action} {abs(trade.units):.4f} units", f"{trade.price:.6g}", "cost", f"{trade.cost:.2f}"
+    )
     moved = [run.days[day + 1], f"{next_close:.6g}", f"{next_close / close - 1:+.2%}"]
     assert_in_order(printed, *moved, f"{equity:,.2f}", f"{trade.equity:,.2f}")

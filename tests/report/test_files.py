@@ -74,7 +74,7 @@ def test_awkward_runs_have_a_report(run):
 
 def test_each_chart_can_be_a_picture_and_a_result_shows_itself():
     result = rb.backtest(walk(80), strategies="momentum:days=1,2")
-    assert sum(path.suffix == ".png" for path in result.report(charts=True).files) == 9
+    assert sum(path.suffix == ".png" for path in result.report(charts=True).files) == 10  # with the grid's
     assert result._repr_html_().startswith("<iframe")
 
 

@@ -25,7 +25,7 @@ def test_the_inequality_holds_on_every_day(path, long_only):
     end = "2020-04-17" if path.stem == "WTI" else None
     backtest = rb.backtest(path, learner="wealth", long_only=long_only, end=end)._backtest
     experts = np.hstack(list(backtest.window.expert_curves())) @ backtest.learner.shares
-    equity, shortfall = backtest.account.equity, backtest.learner.shortfall
+    equity, shortfall = backtest.account.equity, backtest.learner.flows.shortfall.cumsum()
     unruined = np.append(True, equity[:-1] > 0)  # ruin is final, while the experts that are left may recover
     assert np.all((equity >= experts * (1 - 1e-9) - shortfall)[unruined])
     assert unruined.all() or (path.stem in ("VIX", "HENRYHUB") and not long_only)
