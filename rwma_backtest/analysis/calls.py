@@ -55,6 +55,7 @@ def _call(backtest: Backtest, row: int, weights: np.ndarray, leaders: int | None
     order = None
     if account.has_order[row] and window.market.close[row] > 0:
         order = "BUY" if position > held else "SELL"
+    last_fill = latest(account.bought != 0)[row]
     side_taken = latest(~repeats(np.sign(account.held)))[row]
     return Call(
         as_of=window.dates[row].item(),
@@ -64,6 +65,7 @@ def _call(backtest: Backtest, row: int, weights: np.ndarray, leaders: int | None
         draw=backtest.learner.draw,
         position=position,
         held=held,
+        held_target=float(account.position[max(last_fill - 1, 0)]),
         since=window.dates[side_taken].item(),
         order=order,
         ruined=bool(account.equity[row] == 0),

@@ -70,24 +70,29 @@ def _too_much_money(window: Window) -> Notice | None:
 
 def _unearned_hits(window: Window) -> Notice | None:
     """A rule that reads a market which closes later knows the opening gap, but no order can be filled before it."""
-    market, best = window.market, window.best_by_hit_rate
-    hits = window.expert_hits
-    rate, voted = hits.hit_rate_when_voting[best], np.nan_to_num(hits.voting_rate[best]) * window.scored_days
+    market, hits = window.market, window.expert_hits
+    voted = np.nan_to_num(hits.voting_rate) * window.scored_days
+    rates = np.nan_to_num(hits.hit_rate_when_voting)
+    chance = _best_of_many(len(rates)) * 0.5 / np.sqrt(np.maximum(voted, 1))
     rises = np.count_nonzero(window.outcomes > 0) / max(window.scored_days, 1)
-    if voted < LEAST_DAYS or rate - _best_of_many(len(window.experts)) * 0.5 / math.sqrt(voted) < max(rises, 1 - rises):
+    suspects = np.flatnonzero((voted >= LEAST_DAYS) & (rates - chance >= max(rises, 1 - rises)))
+    if not len(suspects):
         return None
     # A trade that is delayed to the close has its first move on the day after.
     next_close = np.where(
         market.fill_kind == AT_NEXT_CLOSE, np.append(market.close[1:], market.close[-1]), market.close
     )
     after_fill = np.append(np.sign(next_close - market.fill)[1:], 0).astype(np.int8)
-    earned = count_hits(window.votes[:, [best]], after_fill, window.full).hit_rate_when_voting[0]
-    if not earned - 0.5 < (rate - 0.5) / 2:
+    earned_rates = count_hits(window.votes[:, suspects], after_fill, window.full).hit_rate_when_voting
+    loses_its_lead = earned_rates - 0.5 < (rates[suspects] - 0.5) / 2
+    if not loses_its_lead.any():
         return None
+    worst = np.where(loses_its_lead, rates[suspects], 0).argmax()
+    name, rate, earned = window.experts.names[suspects[worst]], rates[suspects[worst]], earned_rates[worst]
     hint = " If it reads a market that closes later than this one, use lag=1." if 0 in window.lags.values() else ""
     return Notice(
         Kind.TOO_GOOD,
-        f"Hits that no trade could earn: {window.experts.names[best]} is right on {share(rate)} of its votes from "
+        f"Hits that no trade could earn: {name} is right on {share(rate)} of its votes from "
         f"close to close, but on {share(earned)} from its fill to the close. The move is over by then.{hint}",
     )
 

@@ -1,6 +1,6 @@
 """Every learner, objective and draw side by side, on votes that are computed once."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -52,6 +52,7 @@ def compare_learners(prices: Prices, pool: Pool, settings: Settings, test_from: 
     summary = evaluate(backtest).summary
     refuse_test_outside(summary, test_from)
     periods = periods_of(backtest.window, test_from)
+    refuse_empty_test(periods, test_from)
     with using_threads(settings.jobs):
         choices = try_choices(periods, settings)
     best = periods.get(BEFORE, backtest.window).best_by_return
@@ -77,6 +78,11 @@ def shared_summary(summary: Summary) -> Summary:
 def refuse_test_outside(summary: Summary, test_from: date | None) -> None:
     if test_from and not summary.start < test_from < summary.end:
         raise RwmaError(f"test_from {test_from} must lie inside the window, {summary.start} to {summary.end}.")
+
+
+def refuse_empty_test(periods: Container[str], test_from: date | None) -> None:
+    if test_from and AFTER not in periods:
+        raise RwmaError(f"test_from {test_from} leaves only one bar to test on. Choose an earlier day.")
 
 
 def periods_of(window: Window, test_from: date | None) -> dict[str, Window]:
@@ -129,10 +135,11 @@ def _setups(settings: Settings, has_sizes: bool) -> list[Settings]:
     for name, rule in RULES.items():
         if rule.majority and has_sizes:
             continue
+        learner = settings.learner if name == own_choice(settings).learner else name  # with the user's parameters
         beta = settings.beta if hasattr(rule, "beta") else None
         sleeping = settings.sleeping and rule.can_sleep
         for objective in ["hits"] if rule.majority else OBJECTIVES:
-            setups.append(replace(settings, learner=name, objective=objective, beta=beta, sleeping=sleeping))
+            setups.append(replace(settings, learner=learner, objective=objective, beta=beta, sleeping=sleeping))
     return [*setups, replace(settings, learner=WEALTH, objective="hits", beta=None, sleeping=False, draw="lazy")]
 
 

@@ -42,7 +42,7 @@ def show_history(history: History) -> None:
 def _change(signal: Signal) -> str:
     previous = signal.entry.previous
     if previous is None:
-        to_begin = " To begin following it, take its position now." if signal.call.position else ""
+        to_begin = " To begin following it, take its position now." if signal.call.position and signal.is_sound else ""
         return f"This record has no call for an earlier day.{to_begin}"
     last = f"the last recorded call ({previous.decision.action} on {previous.as_of})"
     if signal.changed and not signal.call.order:

@@ -96,7 +96,8 @@ def _account(flows: Flows, window: Window, terms: Terms) -> Account:
     # Between the experts' orders the sum's share drifts with the price, as that of an account that holds it does.
     latest_order = latest(summed.has_order[window.lead_in :])
     targets = summed.position[window.lead_in :]
-    return follow_targets(targets if terms.band else targets[latest_order], window.market, terms)
+    account = follow_targets(targets if terms.band else targets[latest_order], window.market, terms)
+    return replace(account, position=np.where(account.equity > 0, targets, 0.0))
 
 
 def _is_bound(whole: Window, terms: Terms) -> bool:

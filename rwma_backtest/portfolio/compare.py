@@ -99,6 +99,7 @@ def compare_on_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings, t
                 holding.add(share, tried.holding)
                 expert_returns += share * tried.expert_returns
 
+        compare.refuse_empty_test(holding, test_from)
         best = int(expert_returns.argmax())
         second_jobs = [(entry, (members, test_from, best)) for entry, members in run.groups]
         for own_shares, followed in zip(shares, workers.map(_try_expert, second_jobs, "Best expert"), strict=True):

@@ -10,7 +10,7 @@ def instruction(call: Call) -> str:
     """What someone who follows the backtest does now."""
     if call.ruined:
         return f"no trade: the backtest's account is ruined and holds nothing. The call is {call.action}"
-    target, held = _position(call.position), _position(call.held, target=call.position)
+    target, held = _position(call.position), _position(call.held, target=call.held_target)
     if call.order and held == target:
         return f"{call.order} a little, to stay {target}"
     if call.order:
@@ -27,7 +27,7 @@ def brief_instruction(call: Call) -> str:
         return "ruined"
     if call.order:
         return f"{call.order} to {_without_in(_position(call.position))}"
-    return f"stay {_position(call.held, target=call.position)}"
+    return f"stay {_position(call.held, target=call.held_target)}"
 
 
 def next_action(call: Call, with_vote: bool = True) -> str:

@@ -31,8 +31,11 @@ def nearby_choices(comparison: Comparison) -> list[Choice]:
 def earlier_winner(comparison: Comparison) -> str:
     winner = comparison.ranked(BEFORE)[0]
     scores = comparison.choices[winner]
+    rank = comparison.rank(winner, AFTER)
+    level = sum(comparison.rank(choice, AFTER) == rank for choice in comparison.choices) - 1
+    tie = f", tied with {level}" if level else ""
     return (
         f"The best choice before {comparison.test_from} was {label(winner)} ({change(scores[BEFORE].median_cagr)} a "
-        f"year). After it, that ranked {comparison.rank(winner, AFTER)} of {len(comparison.choices)} "
+        f"year). After it, that ranked {rank} of {len(comparison.choices)}{tie} "
         f"({change(scores[AFTER].median_cagr)})."
     )

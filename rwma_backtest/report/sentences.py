@@ -8,7 +8,7 @@ from rwma_backtest.report import calls
 from rwma_backtest.results.summary import TIE, Assumptions, Summary
 
 UNKNOWN_DIVIDENDS = "Without an adjusted close, dividends count only if the source put them in its closes."
-DRAWN = {"lazy": "lazily", "independent": "independently"}
+DRAWN = {"lazy": "so as to trade least (the lazy draw)", "independent": "afresh each day (the independent draw)"}
 PRIORS = {
     "holding": "Buy-and-hold starts with half of the weight, so a rule must prove itself against it.",
     "equal": "All experts start with the same weight.",
@@ -93,7 +93,7 @@ def assumptions(summary: Summary) -> list[str]:
         if assumed.learn_from:
             said.append(f"Learning began on {assumed.learn_from}.")
     if assumed.band:
-        said.append(f"The account trades only when it is more than {assumed.band:.0%} of equity from its target.")
+        said.append(f"The account trades only when it is more than {100 * assumed.band:g}% of equity from its target.")
     if summary.members:
         portion = "an equal share of" if len(set(summary.weights.values())) == 1 else "its weight in"
         said.insert(

@@ -7,6 +7,7 @@ from datetime import date
 from rwma_backtest.results.summary import Figures, Summary
 
 WHOLE, BEFORE, AFTER = "whole", "before", "after"  # the periods: the window, and its parts on either side of a day
+SAME_CAGR = 1e-12  # a difference this small is rounding
 
 
 @dataclass(frozen=True)
@@ -52,4 +53,4 @@ class Comparison:
     def rank(self, choice: Choice, period: str) -> int:
         """1 for the best. Choices that tie share a rank."""
         own = self.choices[choice][period].median_cagr
-        return 1 + sum(scores[period].median_cagr > own for scores in self.choices.values())
+        return 1 + sum(scores[period].median_cagr > own + SAME_CAGR for scores in self.choices.values())

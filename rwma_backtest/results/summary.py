@@ -102,6 +102,7 @@ class Call:
     draw: str  # how the vote became the call
     position: float  # the share of equity to hold
     held: float  # the share that the account holds at that close
+    held_target: float  # the target of its last order, from which `held` has drifted with the price
     since: date  # when it went long, short or into cash
     order: str | None  # BUY or SELL, if getting to the position takes a trade
     ruined: bool

@@ -53,12 +53,9 @@ def test_no_bound_on_money_is_shown(flags, has_bound):
     assert ("its bound is" in printed, "no bound applies" in printed) == (has_bound, not has_bound)
 
 
-ROUNDED = pytest.mark.xfail(strict=True, reason="the band is rounded to a whole percent")
-
-
 @pytest.mark.parametrize(
     ("band", "written"),
-    [(0.1, "10%"), pytest.param(0.025, "2.5%", marks=ROUNDED), pytest.param(0.004, "0.4%", marks=ROUNDED)],
+    [(0.1, "10%"), (0.025, "2.5%"), (0.004, "0.4%")],
 )
 def test_the_assumptions_give_the_band(band, written):
     said = rb.backtest(prices_of(0), strategies=pool_of(0), band=band).summary()["assumptions"]

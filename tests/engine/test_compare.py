@@ -94,19 +94,13 @@ def test_a_test_outside_the_window_is_refused(source, day):
         rb.compare_learners(source, start=START, test_from=day, **OPTIONS)
 
 
-@pytest.mark.xfail(strict=True, reason="KeyError: there is no later period")
 def test_a_test_with_no_day_in_it_is_refused():
     """The prices end on a Monday, and the test would begin on the Saturday before."""
     with pytest.raises(rb.RwmaError, match="test_from"):
         rb.compare_learners(SOURCES["one"][:"2015-12-28"], test_from="2015-12-26", **OPTIONS)
 
 
-TOO_LONG = pytest.mark.xfail(strict=True, reason="labels wrap, and the test adds lines")
-
-
-@pytest.mark.parametrize(
-    "test", [[], pytest.param(["--test-from", "2016-06-01"], marks=TOO_LONG)], ids=["whole", "test"]
-)
+@pytest.mark.parametrize("test", [[], ["--test-from", "2016-06-01"]], ids=["whole", "test"])
 @pytest.mark.parametrize("files", [["A.csv"], ["A.csv", "B.csv"]], ids=["one", "watchlist"])
 def test_it_fits_one_screen(files, test):
     for seed, file in enumerate(files):
@@ -127,11 +121,10 @@ def test_the_screen_of_a_test_has_both_periods():
         own = row[period]
         cells += [percent(own["expected_hit_rate"]), signed(own["cagr_band"][1]), f"{own['sharpe']:z.2f}"]
         ranks.append(str(1 + sum(each[period]["cagr_band"][1] > own["cagr_band"][1] for each in found["rows"])))
-    assert printed_row(printed, "textbook RWMA") == [*cells, ranks[0], ">", ranks[1]]
+    assert printed_row(printed, "textbook RWMA") == [*cells, ranks[0], "to", ranks[1]]
     assert f"ranked {found['earlier_winner']['later_rank']} of {len(found['rows'])}" in " ".join(printed.split())
 
 
-@pytest.mark.xfail(strict=True, reason="a shared rank is given as if it were a win")
 def test_a_rank_that_is_shared_says_so():
     """With one expert every choice is the same."""
     SOURCES["one"].to_csv("A.csv")
@@ -139,12 +132,9 @@ def test_a_rank_that_is_shared_says_so():
     assert re.search(r"\b(tie|tied|joint|shared|level)\b", printed)
 
 
-DROPPED = pytest.mark.xfail(strict=True, reason="the parameters in the learner's spec are dropped")
-
-
 @pytest.mark.parametrize(
     "learner",
-    ["mlpoly", pytest.param("rwma:beta=0.5", marks=DROPPED), pytest.param("fixed_share:alpha=0.2", marks=DROPPED)],
+    ["mlpoly", "rwma:beta=0.5", "fixed_share:alpha=0.2"],
 )
 def test_the_row_marked_as_your_own_is_your_own_run(learner):
     SOURCES["one"].to_csv("A.csv")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rwma_backtest as rb
@@ -39,8 +39,6 @@ def test_so_is_each_call_of_the_wealth_mixture(seed, prior, sized, band):
     pd.testing.assert_frame_equal(later.daily[columns], whole.daily.loc[START:, columns], check_exact=True)
 
 
-@pytest.mark.xfail(strict=True, reason="between orders the position is that of the last order")
-@settings(phases=[Phase.generate])
 @given(seeds, st.booleans())
 def test_and_its_position(seed, sized):
     later, whole = both(prices_of(seed), strategies=pool_of(seed, sized), learner="wealth")

@@ -14,7 +14,6 @@ from tests.engine.setups import pool_of, prices_of, told
 from tests.figures import longhand
 from tests.helpers import FAULTS, SHARED, bars, cli, cli_json, follow, needs_shared, walk, write
 
-PART_AS_WHOLE = pytest.mark.xfail(strict=True, reason="any short is called whole when the target is a whole short")
 FREE = {"cost_bps": 0, "fill": "close"}
 
 
@@ -43,7 +42,7 @@ def instruction(targets, close=None, **options):
         ([1, 1, 1, -1], {}, "SELL, to go from long to short"),
         ([1, 1, 1, -1], {"long_only": True}, "SELL, to go from long to cash"),
         ([1, 1, 1, 0.4], {}, "SELL, to go from long to 40% long"),
-        pytest.param([-0.3, -0.3, -0.3, -1], {}, "SELL, to go from 31% short to short", marks=PART_AS_WHOLE),
+        ([-0.3, -0.3, -0.3, -1], {}, "SELL, to go from 31% short to short"),
         ([0.5, 0.5, 0.5, 0.7], {"band": 0.1}, "BUY, to go from 50% long to 70% long"),
         (
             [0.5, 0.5, 0.5, 0.55],
@@ -60,7 +59,6 @@ def test_a_whole_short_that_has_drifted_is_still_a_short():
     assert instruction([-1, -1, -1], [100, 95, 90]) == "stay short (since 5 Mar 2024), no trade"
 
 
-@PART_AS_WHOLE
 def test_a_part_inside_the_band_is_not_called_whole():
     assert instruction([-0.6, -0.6, -1], [100, 100, 100], band=0.5).startswith("stay 60% short")
 
@@ -198,7 +196,6 @@ def test_hits_from_the_opening_gap_are_called_unearned(rivals, gap):
     assert f"on {earned:.1%} from its fill to the close" in alarm
 
 
-@pytest.mark.xfail(strict=True, reason="only the best expert by hit rate is examined")
 def test_so_are_those_of_a_rule_that_votes_on_few_days():
     """Its days in cash put it behind buy-and-hold by hit rate, though it is right on most of its votes."""
     prices, votes = tokyo()

@@ -17,19 +17,17 @@ def show_comparison(comparison: Comparison, everything: bool) -> None:
     rows = {_marked(choice, comparison): comparison.choices[choice] for choice in shown}
     rows |= {"buy-and-hold": comparison.holding, "best expert": comparison.best_expert}
     best = comparison.best_expert[WHOLE].figures.name
+    seed = f"Seed {summary.assumptions.seed}"
     if comparison.test_from:
         ranks = {_marked(choice, comparison): _ranks(choice, comparison) for choice in shown}
-        _show_test(rows, ranks)
+        _show_test(rows, ranks, seed)
         say(f"Best expert before the test: {best}.", earlier_winner(comparison))
     else:
-        header = ["", "Hit rate", "CAGR", "Sharpe", "Drawdown", "Trades"]
-        table(header, ([name, *_whole(scores[WHOLE])] for name, scores in rows.items()))
+        header = ["", "\nHit rate", "Median\nCAGR", f"{seed}:\nCAGR", "\nSharpe", "\nDrawdown", "\nTrades"]
+        table(header, ([name, *_over_seeds(scores[WHOLE]), *_own_seed(scores[WHOLE])] for name, scores in rows.items()))
         say(f"Best expert, in hindsight: {best}.", f"{HINDSIGHT_REMINDER}")
-    rest = "" if everything else f" --all shows all {len(comparison.choices)}."
-    say(
-        f"* is your own choice.{rest} Hit rates are expected ones. CAGR is the median seed's, and the rest are "
-        f"seed {summary.assumptions.seed}'s, all after costs."
-    )
+    rest = "" if everything else f" --all shows {len(comparison.choices)}."
+    say(f"* is yours.{rest} Hit rates are expected ones; money is after costs.")
     if everything:
         say("", f"Assumptions: {' '.join(sentences.trading_assumptions(summary.assumptions))}")
 
@@ -38,19 +36,27 @@ def _marked(choice: Choice, comparison: Comparison) -> str:
     return f"{label(choice)} *" if choice == comparison.own else label(choice)
 
 
-def _whole(score: Score) -> list[str]:
+def _over_seeds(score: Score) -> list[str]:
+    return [share(score.expected_hit_rate), change(score.median_cagr)]
+
+
+def _own_seed(score: Score) -> list[str]:
     own = cells(score.figures)
-    return [share(score.expected_hit_rate), change(score.median_cagr), own["Sharpe"], own["Drawdown"], own["Trades"]]
+    return [own[title] for title in ("CAGR", "Sharpe", "Drawdown", "Trades")]
 
 
 def _ranks(choice: Choice, comparison: Comparison) -> str:
-    return f"{comparison.rank(choice, BEFORE)} > {comparison.rank(choice, AFTER)}"
+    return f"{comparison.rank(choice, BEFORE)} to {comparison.rank(choice, AFTER)}"
 
 
-def _show_test(rows: dict[str, Scores], ranks: dict[str, str]) -> None:
-    header = ["", "Before:\nhits", "\nCAGR", "\nSharpe", "After:\nhits", "\nCAGR", "\nSharpe", "\nRank"]
+def _show_test(rows: dict[str, Scores], ranks: dict[str, str], seed: str) -> None:
+    money = ["Median\nCAGR", f"{seed}\nSharpe"]
+    header = ["", "Before:\nhits", *money, "After:\nhits", *money, "\nRank"]
     lines = [
-        [name, *_whole(scores[BEFORE])[:3], *_whole(scores[AFTER])[:3], ranks.get(name, "")]
-        for name, scores in rows.items()
+        [name, *_brief(scores[BEFORE]), *_brief(scores[AFTER]), ranks.get(name, "")] for name, scores in rows.items()
     ]
-    table(header, lines)
+    table(header, lines, tight=True)
+
+
+def _brief(score: Score) -> list[str]:
+    return [*_over_seeds(score), cells(score.figures)["Sharpe"]]

@@ -22,8 +22,8 @@ def show_explanation(day: Explanation, most_experts: int | None) -> None:
     say(f"Trade: {_trade(day)}")
     if day.outcome:
         say(
-            f"Outcome: the close of {day.outcome.date} was {day.outcome.close:,.6g} ({day.outcome.move:+.2%}), scored as "
-            f"{day.outcome.result}. Equity went from {day.equity:,.2f} to {day.outcome.equity:,.2f}."
+            f"Outcome: the close of {day.outcome.date} was {day.outcome.close:,.6g} ({day.outcome.move:+.2%}), "
+            f"scored as {day.outcome.result}. Equity went from {day.equity:,.2f} to {day.outcome.equity:,.2f}."
         )
 
 
