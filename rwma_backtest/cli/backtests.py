@@ -49,6 +49,7 @@ def run(**flags: object) -> None:
             report = result.report(request.report_folder, command.charts, command.pages)
         else:
             report = result.report(request.report_folder, command.charts)
+        click.echo(err=command.json)
         console.name_files({"Report": report.html, "Picture": report.png}, command.json)
     if summary.failed:
         raise SystemExit(console.SOME_FAILED)

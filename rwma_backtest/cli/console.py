@@ -78,4 +78,5 @@ def check_table_path(path: Path, inputs: Iterable[Path]) -> None:
 
 
 def name_files(files: Mapping[str, Path], as_json: bool) -> None:
-    click.echo(printable("".join(f"\n{label}: {path}" for label, path in files.items())), err=as_json)
+    for label, path in files.items():
+        click.echo(printable(f"{label}: {path}"), err=as_json)

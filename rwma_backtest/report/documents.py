@@ -27,7 +27,9 @@ def summary_document(summary: Summary) -> Document:
 
 
 def call_document(call: Call) -> Document:
-    return plain(call) | {"instruction": calls.instruction(call)}
+    document = plain(call)
+    del document["held_target"]  # it only serves the instruction's words
+    return document | {"instruction": calls.instruction(call)}
 
 
 def portfolio_document(summary: Summary) -> Document:

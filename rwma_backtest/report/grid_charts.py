@@ -41,11 +41,14 @@ def grid_chart(grid: Grid) -> Chart:
 
 def _lines(axes: Axes, grid: Grid) -> None:
     _, write, _ = FIGURES[grid.figure]
+    index = next(iter(grid.halves.values())).index
+    is_text = isinstance(index, pd.CategoricalIndex)
+    places = np.arange(len(index)) if is_text else index.to_numpy()
+    marker = "o" if len(index) <= 30 else ""
     for (dates, values), colour, dashes in zip(grid.halves.items(), (VERMILION, BLUE), ("--", "-"), strict=True):
-        marker = "o" if len(values) <= 30 else ""
-        axes.plot(
-            values.index.tolist(), values.to_numpy(), color=colour, linestyle=dashes, marker=marker, ms=4, label=dates
-        )
+        axes.plot(places, values.to_numpy(), color=colour, linestyle=dashes, marker=marker, ms=4, label=dates)
+    if is_text:
+        _label(axes.xaxis, index)
     axes.yaxis.set_major_formatter(lambda value, _: write(value))
     axes.set_xlabel(grid.parameters[0])
     axes.legend(loc="upper left", bbox_to_anchor=(-0.1, -0.5 * axes.figure.dpi / axes.bbox.height), ncols=2)

@@ -201,6 +201,7 @@ def test_compare_in_the_terminal():
         return [
             percent(rate),
             signed(median),
+            signed(row["cagr"]),
             f"{row['sharpe']:z.2f}",
             percent(row["max_drawdown"]),
             str(row["trades"]),

@@ -137,7 +137,7 @@ def test_a_symbols_own_page_pays_the_portfolios_fee(tmp_path):
 
 def test_a_share_smaller_than_the_fee_makes_no_profit():
     portfolio = rb.backtest({"A": walk(130, 1), "B": walk(130, 2)}, strategies=POOL, fee=20, weights={"A": 999, "B": 1})
-    assert "B" in portfolio.failed or portfolio.symbols.total_return["B"] == -1
+    assert portfolio.symbols.total_return["B"] == 0  # it cannot pay for an order, so it stays in cash
 
 
 def test_a_portfolios_ratios_are_in_excess_too():

@@ -157,3 +157,13 @@ def test_a_ticker_that_cannot_be_refreshed_gives_no_call(server):
     server.serve(OTHER)
     server.fault = "outage"
     assert "OLD DATA in VIX" in said(*SIGNAL, "--with", "VIX=OTHER", status=3)
+
+
+def test_a_split_in_it_stops_the_run_until_it_is_settled():
+    unadjusted = OTHER.copy()
+    unadjusted.iloc[:150, :4] *= 3
+    day = str(OTHER.index[150].date())
+    with pytest.raises(rb.DataError, match=rf"--with VIX: .*{day}.*\[symbols.VIX\]"):
+        run(unadjusted)
+    options = {"plugins": "mine.py", "strategies": "mine", "symbols": {"VIX": {"splits": {day: 3}}}}
+    assert rb.backtest(PRICES, others={"VIX": unadjusted}, **options).votes.equals(run(OTHER).votes)

@@ -38,7 +38,7 @@ def locks(prices: Prices, moves: np.ndarray, halted: np.ndarray) -> np.ndarray:
     # A thinly traded share has days of a single trade too, but there they come with moves of any size.
     thin_days = trailing_sum(one_price & (np.abs(moves) <= NARROWEST_LIMIT), YEAR)
     percent = 100 * np.expm1(moves)
-    is_usual_limit = np.abs(percent - 5 * np.round(percent / 5)) < 0.2  # 5%, 10%, 20% and so on
+    is_usual_limit = np.abs(percent - np.round(percent, -1)) < 0.2  # 10%, 20% or 30%
     return locked & ((thin_days == 0) | ((thin_days == 1) & is_usual_limit))
 
 
