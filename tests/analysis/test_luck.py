@@ -60,3 +60,11 @@ def test_the_best_switching_sequence_agrees_with_trying_all():
 
 def test_a_short_window_gets_no_test():
     assert follow([1] * 60, walk(60).close.tolist()).analysis()["luck"] is None
+
+
+@pytest.mark.parametrize(("days_right", "words"), [(1, "luck alone could explain"), (300, "more than luck usually")])
+def test_the_verdict_on_a_win_says_whether_luck_explains_it(days_right, words):
+    prices = walk(600)
+    votes = np.ones(600)
+    votes[np.flatnonzero(np.diff(prices.close) < 0)[:days_right]] = -1
+    assert words in rb.backtest(prices, strategies=scripted(votes), fill="close", cost_bps=0).summary()["verdict"]

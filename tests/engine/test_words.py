@@ -214,3 +214,12 @@ def test_hits_that_a_trade_does_earn_are_not():
 @pytest.mark.parametrize("path", sorted([*SHARED.glob("stocks/*.gz"), *SHARED.glob("etfs/*.gz")]), ids=lambda p: p.name)
 def test_nor_are_those_on_real_stocks_and_funds(path):
     assert not unearned(rb.backtest(path))
+
+
+@pytest.mark.parametrize("draw", ["lazy", "independent"])
+def test_explain_gives_a_point_beside_the_random_number_only_for_the_lazy_draw(draw):
+    walk(300).to_csv("A.csv")
+    words = ["explain", "A.csv", "-s", "always_up", "-s", "always_down", "--draw", draw]
+    day, said = cli_json(*words), printed(*words)
+    assert f"random number is {day['random_number']:.4f}" in said
+    assert (f"that the last call had: {day['point']:.4f}" in said) == (draw == "lazy")

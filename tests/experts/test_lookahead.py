@@ -95,3 +95,17 @@ def test_an_indicator_that_is_always_positive_draws_a_warning():
     summary = rb.backtest(PRICES, strategies=rb.strategy(lambda bars: bars.ta.rsi(14), name="raw")).summary()
     (warning,) = summary["warnings"]
     assert warning.startswith("The position of raw never changes. Only the sign of its value counts")
+
+
+def test_a_trained_model_is_cut_on_the_day_after_each_early_refit():
+    """Its leak shows on that one day alone, on which the votes change no more than on any other."""
+
+    @rb.strategy
+    def model(bars, refit: int = 500):
+        votes = np.resize([1.0, -1.0], len(bars))
+        if len(bars) == 502:
+            votes[-1] *= -1
+        return votes
+
+    with pytest.raises(rb.LookAheadError):
+        rb.check_strategy(model, prices=PRICES)

@@ -103,3 +103,13 @@ def test_a_date_format_for_the_signals_leaves_the_prices_readable():
     write("signals.csv", "Date,Tip\n04/03/2024,sell\n")
     result = rb.backtest("prices.csv", strategies="Tip", signals="signals.csv", date_format="%d/%m/%Y")
     assert result.votes.Tip.tolist() == [-1, 0]
+
+
+def test_a_column_named_sell_must_not_vote_up():
+    prices = walk(30)
+    sells = (prices.close.diff() < 0).astype(int).rename("sell")
+    sells.to_csv("flags.csv")
+    with pytest.raises(rb.DataError, match="would vote up"):
+        rb.backtest(prices, strategies="always_up", signals="flags.csv")
+    (-sells).to_csv("votes.csv")
+    assert rb.backtest(prices, strategies="always_up", signals="votes.csv").votes.iloc[:, -1].min() == -1

@@ -122,3 +122,18 @@ def test_textbook_guarantees():
         0.20096,
     )
     assert round(rules["wma"]["rate"], 4) == 0.4819
+
+
+def test_the_bound_of_fixed_share_by_hand():
+    prices = bars([10, 11, 12, 13, 14])
+    result = rb.backtest(prices, strategies=["always_up", "always_down"], learner="fixed_share:beta=0.5:alpha=0.1")
+    rate = math.log(2)
+    expected = (math.log(2) - 3 * math.log(0.9)) / rate + rate * 4 / 8
+    assert result.summary()["learner"]["regret_bound"] == pytest.approx(expected)
+
+
+def test_a_parameter_may_be_given_twice_only_with_one_value():
+    game = [[1, -1], [1, -1]], [1, 1]
+    assert rb.combine(*game, "rwma:beta=0.5", beta=0.5).p_up.tolist() == pytest.approx([1 / 2, 2 / 3])
+    with pytest.raises(rb.RwmaError, match="one value for beta"):
+        rb.combine(*game, "rwma:beta=0.5", beta=0.9)

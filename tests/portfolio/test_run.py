@@ -1,10 +1,12 @@
 import shlex
 from pathlib import Path
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
 
 import rwma_backtest as rb
+from rwma_backtest.market import sources
 from tests.helpers import cli, cli_json, plugin, walk, write
 
 POOL = ["momentum:days=1,5,20", "always_up", "always_down"]
@@ -150,3 +152,22 @@ def test_our_own_tables_in_a_folder_are_no_symbols():
     cli("run", "folder/A.csv", "--daily", "folder/days.csv", "--out", "folder")
     cli("run", "folder", "--out", "folder", "--no-pages")
     assert list(cli_json("run", "folder", "--no-report")["symbols"]) == ["A", "B"]
+
+
+def test_many_failures_are_counted():
+    files = {f"bad{number}": write(f"bad{number}.csv", "no prices") for number in range(11)}
+    alarms = rb.backtest({"good": walk(50), **files}, strategies=POOL).summary()["portfolio"]["alarms"]
+    assert sum(alarm.startswith("Left out") for alarm in alarms) == 8
+    assert any(alarm.startswith("3 more were left out") for alarm in alarms)
+
+
+@pytest.mark.parametrize(("kept_bars", "readings"), [(10_000, 20), (0, 40)])
+def test_files_are_read_again_only_past_the_bars_that_are_kept(monkeypatch, kept_bars, readings):
+    files = [f"S{seed}.csv" for seed in range(20)]
+    for seed, file in enumerate(files):
+        walk(60, seed).to_csv(file)
+    read = Mock(wraps=sources.read_bytes)
+    monkeypatch.setattr(sources, "read_bytes", read)
+    monkeypatch.setattr("rwma_backtest.portfolio.run.KEPT_BARS", kept_bars)
+    rb.backtest(files, strategies=POOL, jobs=1)
+    assert read.call_count == readings

@@ -89,3 +89,9 @@ def test_a_market_that_never_shuts_needs_no_delay():
     prices = walk(100)[["open", "close"]].set_axis(pd.date_range("2020-01-01", periods=100))
     prices["open"] = prices.close.shift()
     assert rb.backtest(prices, strategies="momentum:days=25").summary()["fills"] == {"next open": 74}
+
+
+def test_a_market_never_shuts_from_its_twentieth_day_in_a_row():
+    closes = walk(30).close.set_axis(pd.date_range("2024-01-01", periods=30))
+    fills = rb.backtest(closes, strategies="always_up").summary()["fills"]
+    assert sorted(fills.values()) == [11, 18] and fills["next close"] == 18

@@ -30,3 +30,9 @@ def test_the_inequality_holds_on_every_day(path, long_only):
     assert np.all((equity >= experts * (1 - 1e-9) - shortfall)[unruined])
     assert unruined.all() or (path.stem in ("VIX", "HENRYHUB") and not long_only)
     assert not (long_only and shortfall.any())
+
+
+@pytest.mark.parametrize("fill", ["open", "close"])
+def test_the_mixture_of_one_short_earns_the_interest_of_that_expert(fill):
+    result = rb.backtest(walk(), strategies="always_down", learner="wealth", interest_pct=5, fill=fill)
+    assert result.summary()["learner"]["total_return"] == pytest.approx(result.experts.total_return.iloc[0])

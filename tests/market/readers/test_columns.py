@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import rwma_backtest as rb
-from tests.helpers import walk
+from tests.helpers import cli, walk
 from tests.market.readers.quoted import FAULTS, every_symbol, quoted
 
 
@@ -125,3 +125,10 @@ def test_an_adjusted_close_is_known_though_rounded_to_a_few_cents():
 def test_columns_without_a_header_are_no_portfolio():
     with pytest.raises(rb.DataError, match="--column close="):
         every_symbol("2024-03-04,10,300,9000\n2024-03-05,11,310,9100\n")
+
+
+def test_columns_without_a_header_are_numbered_from_one():
+    walk(30).close.to_csv("bare.csv", header=False)
+    printed = cli("inspect", "bare.csv").stdout
+    assert "date: column 1" in printed
+    assert "(column 2)" in printed
