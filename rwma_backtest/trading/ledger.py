@@ -8,7 +8,7 @@ from rwma_backtest.jit import blocks, in_threads, kernel, summing_kernel
 from rwma_backtest.trading.fills import AT_SIGNAL_CLOSE, Market
 from rwma_backtest.trading.money import Terms, equity_after_trade, interest_earned, price_paid, short_charge
 
-BLOCK = 512  # accounts whose running figures fit the fastest cache together
+BLOCK = 256  # accounts whose running figures fit the fastest cache together
 DUST = 1e-12  # a share of equity this small is only what rounding leaves
 
 
@@ -121,7 +121,8 @@ def keep_books(
         _trade(targets, columns.start, columns.stop, floor, float(full), days, weights, with_risk, books)
         return flows
 
-    flows = np.sum(in_threads(trade_block, blocks(count, BLOCK)), axis=0)
+    size = BLOCK if count > 2 * BLOCK else 2 * BLOCK  # fewer are not worth a second thread
+    flows = np.sum(in_threads(trade_block, blocks(count, size)), axis=0)
     return Books(tally, longs, shorts, recorded, Flows(*flows))
 
 
@@ -256,10 +257,12 @@ def _trade(
                 gain = (equity[i] - before[i]) / max(before[i], 1e-300)
                 sums[i] += gain
                 squares[i] += gain * gain
-                by_rate[i] += gain * rate
                 downside[i] += min(gain - rate, 0.0) ** 2
                 peak[i] = max(peak[i], equity[i])
                 lowest[i] = min(lowest[i], equity[i] / peak[i])
+        if with_risk and rate:
+            for i in range(count):
+                by_rate[i] += rate * (equity[i] - before[i]) / max(before[i], 1e-300)
 
         # 4. Close out those with nothing left. Their round trip has lost all that it began with.
         if any_ruined:
@@ -308,6 +311,7 @@ def _trade(
         tally.returns[column], tally.return_sum[column], tally.return_squares[column] = returns[i], sums[i], squares[i]
         tally.return_by_rate[column], tally.downside_squares[column] = by_rate[i], downside[i]
         tally.days_invested[column] = days_invested[i] + (len(close) - entry_day[i] if units[i] else 0.0)
-        for side, trips in enumerate((longs, shorts)):
-            trips.closed[column], trips.won[column] = closed[side, i], won[side, i]
-            trips.gains[column], trips.losses[column] = gains[side, i], losses[side, i]
+    for side, trips in enumerate((longs, shorts)):
+        for i in range(count):
+            trips.closed[first + i], trips.won[first + i] = closed[side, i], won[side, i]
+            trips.gains[first + i], trips.losses[first + i] = gains[side, i], losses[side, i]
