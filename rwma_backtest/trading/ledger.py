@@ -1,5 +1,6 @@
 """The one ledger, for the learner, every expert and buy-and-hold. Every account starts with cash of 1."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -122,7 +123,7 @@ def keep_books(
         return flows
 
     size = BLOCK if count > 2 * BLOCK else 2 * BLOCK  # fewer are not worth a second thread
-    flows = np.sum(in_threads(trade_block, blocks(count, size)), axis=0)
+    flows = reduce(np.add, in_threads(trade_block, blocks(count, size)))
     return Books(tally, longs, shorts, recorded, Flows(*flows))
 
 
