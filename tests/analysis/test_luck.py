@@ -68,3 +68,9 @@ def test_the_verdict_on_a_win_says_whether_luck_explains_it(days_right, words):
     votes = np.ones(600)
     votes[np.flatnonzero(np.diff(prices.close) < 0)[:days_right]] = -1
     assert words in rb.backtest(prices, strategies=scripted(votes), fill="close", cost_bps=0).summary()["verdict"]
+
+
+@pytest.mark.parametrize(("strategy", "words"), [("always_down", "no break-even cost"), ("always_up", "above 1,000")])
+def test_the_page_says_why_no_break_even_cost_is_given(strategy, words):
+    result = rb.backtest(walk(300, drift=0.003), strategies=strategy, fill="close")
+    assert words in result.report().html.read_text(encoding="utf-8")

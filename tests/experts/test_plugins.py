@@ -113,3 +113,10 @@ def test_a_column_named_sell_must_not_vote_up():
         rb.backtest(prices, strategies="always_up", signals="flags.csv")
     (-sells).to_csv("votes.csv")
     assert rb.backtest(prices, strategies="always_up", signals="votes.csv").votes.iloc[:, -1].min() == -1
+
+
+def test_two_columns_of_signals_need_two_names():
+    prices = walk(30)
+    prices[["open", "close"]].set_axis(["mine", "mine"], axis=1).to_csv("twins.csv")
+    with pytest.raises(rb.DataError, match="a name of its own"):
+        rb.backtest(prices, strategies="always_up", signals="twins.csv")
