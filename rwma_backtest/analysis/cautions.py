@@ -30,14 +30,25 @@ def _best_of_many(experts: int) -> float:
     return math.sqrt(2 * math.log(experts) + 4)
 
 
+def _days_voted(window: Window) -> np.ndarray:
+    return np.nan_to_num(window.expert_hits.voting_rate) * window.scored_days
+
+
+def _hits_by_chance(window: Window) -> np.ndarray:
+    """For each expert, the most that luck adds to the hit rate of its votes."""
+    return _best_of_many(len(window.experts)) * 0.5 / np.sqrt(np.maximum(_days_voted(window), 1))
+
+
+def _best_constant_rate(window: Window) -> float:
+    """The hit rate of always saying up or always saying down, whichever is higher."""
+    rises = int(np.count_nonzero(window.outcomes > 0)) / max(window.scored_days, 1)
+    return max(rises, 1 - rises)
+
+
 def _too_many_hits(window: Window) -> Notice | None:
     """Each expert is judged on the days that it voted."""
-    hits, days = window.expert_hits, window.scored_days
-    voted = np.maximum(np.nan_to_num(hits.voting_rate) * days, 1)
-    rates = np.nan_to_num(hits.hit_rate_when_voting)
-    chance = _best_of_many(len(rates)) * 0.5 / np.sqrt(voted)
-    rises = np.count_nonzero(window.outcomes > 0) / max(days, 1)
-    suspects = np.flatnonzero(rates - chance > max(BELIEVABLE_HIT_RATE, rises, 1 - rises))
+    rates = np.nan_to_num(window.expert_hits.hit_rate_when_voting)
+    suspects = np.flatnonzero(rates - _hits_by_chance(window) > max(BELIEVABLE_HIT_RATE, _best_constant_rate(window)))
     if not len(suspects):
         return None
     best_first = sorted(suspects.tolist(), key=lambda column: -rates[column])
@@ -70,12 +81,9 @@ def _too_much_money(window: Window) -> Notice | None:
 
 def _unearned_hits(window: Window) -> Notice | None:
     """A rule that reads a market which closes later knows the opening gap, but no order can be filled before it."""
-    market, hits = window.market, window.expert_hits
-    voted = np.nan_to_num(hits.voting_rate) * window.scored_days
-    rates = np.nan_to_num(hits.hit_rate_when_voting)
-    chance = _best_of_many(len(rates)) * 0.5 / np.sqrt(np.maximum(voted, 1))
-    rises = np.count_nonzero(window.outcomes > 0) / max(window.scored_days, 1)
-    suspects = np.flatnonzero((voted >= LEAST_DAYS) & (rates - chance >= max(rises, 1 - rises)))
+    market, rates = window.market, np.nan_to_num(window.expert_hits.hit_rate_when_voting)
+    beats_chance = rates - _hits_by_chance(window) >= _best_constant_rate(window)
+    suspects = np.flatnonzero((_days_voted(window) >= LEAST_DAYS) & beats_chance)
     if not len(suspects):
         return None
     # A trade that is delayed to the close has its first move on the day after.
