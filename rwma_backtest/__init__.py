@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from rwma_backtest.api.functions import backtest, check_strategy, compare_learners, load_prices
     from rwma_backtest.api.portfolio import Portfolio
     from rwma_backtest.api.result import Result
+    from rwma_backtest.experts.allocation import allocation
     from rwma_backtest.experts.bars import Bars
     from rwma_backtest.experts.hold import hold
     from rwma_backtest.experts.strategy import strategy
+    from rwma_backtest.experts.universe import Universe
     from rwma_backtest.experts.walk_forward import walk_forward
     from rwma_backtest.learners.bounds import guarantees
     from rwma_backtest.learners.online import Online, combine, learn
@@ -31,7 +33,9 @@ __all__ = [
     "Result",
     "RwmaError",
     "StrategyError",
+    "Universe",
     "__version__",
+    "allocation",
     "backtest",
     "check_strategy",
     "combine",
@@ -46,6 +50,8 @@ __all__ = [
 
 _HOMES = {
     "api.functions": ("backtest", "check_strategy", "compare_learners", "load_prices"),
+    "experts.allocation": ("allocation",),
+    "experts.universe": ("Universe",),
     "experts.bars": ("Bars",),
     "experts.hold": ("hold",),
     "experts.strategy": ("strategy",),

@@ -7,4 +7,8 @@ MAX_SPARE_CELLS = 250_000
 MAX_CELLS_PER_VALUE = 50
 MAX_BARS = 1_000_000  # of one symbol
 MAX_EXPERTS = 200_000
-MAX_VOTES = 3_000_000_000  # bars x experts, a byte each
+MAX_VOTES = 3_000_000_000  # bars x experts, a byte each. In a joint run, dates x symbols x strategies
+# Of a joint run:
+MAX_JOINT_SYMBOLS = 5_000
+MAX_JOINT_PRICES = 30_000_000  # dates x symbols
+MAX_JOINT_LOSSES = 60_000_000  # dates x experts

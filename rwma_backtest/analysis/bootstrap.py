@@ -89,3 +89,10 @@ def shuffled_in_blocks(outcomes: np.ndarray, shuffles: int) -> np.ndarray:
         order = generator.permutation(pieces).ravel()
         row[:] = np.roll(outcomes[order[order < days]], generator.integers(days))
     return shuffled
+
+
+def flips_in_blocks(days: int, shuffles: int) -> np.ndarray:
+    """Shuffles x days of +1 and -1, each the same over a block of days."""
+    block = block_length(days)
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (shuffles, math.ceil(days / block)))
+    return signs.repeat(block, axis=1)[:, :days]

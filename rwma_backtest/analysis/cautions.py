@@ -41,7 +41,7 @@ def _hits_by_chance(window: Window) -> np.ndarray:
 
 def _best_constant_rate(window: Window) -> float:
     """The hit rate of always saying up or always saying down, whichever is higher."""
-    rises = int(np.count_nonzero(window.outcomes > 0)) / max(window.scored_days, 1)
+    rises = int(np.count_nonzero(window.outcomes > 0)) / max(int(np.count_nonzero(window.outcomes)), 1)
     return max(rises, 1 - rises)
 
 
@@ -64,7 +64,8 @@ def _too_much_money(window: Window) -> Notice | None:
     """A leak that knows the trend, but not each day, leaves the hit rate ordinary."""
     if len(window) < LEAST_DAYS:
         return None
-    close, money = window.market.close, window.expert_money
+    market, money = window.market, window.expert_money
+    close = window.holding.equity if market.is_joint else market.close
     holding = measure_curve(close / close[0], window.dates, window.market.interest, trades=1)
     believable = np.fmax(abs(holding.sharpe[0]), BELIEVABLE_SHARPE)
     chance = _best_of_many(len(window.experts)) / math.sqrt(years_of(window.dates))
@@ -87,10 +88,10 @@ def _unearned_hits(window: Window) -> Notice | None:
     if not len(suspects):
         return None
     # A trade that is delayed to the close has its first move on the day after.
-    next_close = np.where(
-        market.fill_kind == AT_NEXT_CLOSE, np.append(market.close[1:], market.close[-1]), market.close
-    )
-    after_fill = np.append(np.sign(next_close - market.fill)[1:], 0).astype(np.int8)
+    close_after = np.concatenate([market.close[1:], market.close[-1:]])
+    next_close = np.where(market.fill_kind == AT_NEXT_CLOSE, close_after, market.close)
+    after_fill = np.zeros_like(window.outcomes)
+    after_fill[:-1] = np.sign(np.nan_to_num(next_close - market.fill))[1:]
     earned_rates = count_hits(window.votes[:, suspects], after_fill, window.full).hit_rate_when_voting
     loses_its_lead = earned_rates - 0.5 < (rates[suspects] - 0.5) / 2
     if not loses_its_lead.any():
@@ -107,7 +108,7 @@ def _unearned_hits(window: Window) -> Notice | None:
 
 def _never_changes(window: Window) -> Notice | None:
     """An indicator that is returned as it is, such as RSI, is never below zero."""
-    if not window.plugins or len(window) < LEAST_DAYS:
+    if not window.plugins or window.market.is_joint or len(window) < LEAST_DAYS:
         return None
     changes = (window.expert_money.trades > 1) | window.expert_money.ruined
     changing = {window.experts.strategies[column].name for column in np.flatnonzero(changes)}

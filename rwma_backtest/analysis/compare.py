@@ -9,14 +9,12 @@ import numpy as np
 
 from rwma_backtest.analysis.evaluate import evaluate, learner_figures, vote_figures
 from rwma_backtest.analysis.figures import BAND_QUANTILES
-from rwma_backtest.engine.backtest import choose_learner, run_backtest, trade_calls
+from rwma_backtest.engine.backtest import Backtest, choose_learner, trade_calls
 from rwma_backtest.engine.priors import HOLDER
 from rwma_backtest.engine.window import Window
 from rwma_backtest.errors import RwmaError
-from rwma_backtest.experts.pool import Pool
 from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.registry import RULES, WEALTH
-from rwma_backtest.market.prices import Prices
 from rwma_backtest.notices import Kind
 from rwma_backtest.results.comparison import AFTER, BEFORE, WHOLE, Choice, Comparison, Score
 from rwma_backtest.results.summary import Figures, Summary
@@ -46,10 +44,9 @@ Trials = dict[str, Trial]  # by period
 Periods = Mapping[str, Window]
 
 
-def compare_learners(prices: Prices, pool: Pool, settings: Settings, test_from: date | None) -> Comparison:
-    """For one symbol."""
-    backtest = run_backtest(prices, pool, settings)
-    summary = evaluate(backtest).summary
+def compare_learners(backtest: Backtest, test_from: date | None) -> Comparison:
+    """For one account, on the window of its `backtest`."""
+    settings, summary = backtest.settings, evaluate(backtest).summary
     refuse_test_outside(summary, test_from)
     periods = periods_of(backtest.window, test_from)
     refuse_empty_test(periods, test_from)
@@ -123,8 +120,8 @@ def try_expert(periods: Periods, column: int | None) -> Trials:
     trials = {}
     for period, window in periods.items():
         name = HOLDER if column is None else window.experts.names[column]
-        votes = np.full(len(window), window.full, np.int8) if column is None else window.votes[:, column]
-        (figures,), curves = vote_figures(window, [name], votes[:, np.newaxis])
+        votes = window.as_table(window.full * window.holding_targets) if column is None else window.votes[:, [column]]
+        (figures,), curves = vote_figures(window, [name], votes)
         trials[period] = Trial(figures, window.scored_days, figures.mistakes, window.dates, curves[:, 0], curves[-1])
     return trials
 

@@ -45,7 +45,7 @@ def cost_sensitivity(backtest: Backtest) -> Costs:
 
 def _net_return(backtest: Backtest, cost_bps: float, late: bool = False) -> float:
     terms = replace(backtest.learner.terms, cost=cost_bps / BASIS_POINTS)
-    return float(backtest.learner.trade(backtest.settings.seed, terms, late).equity[-1] - 1)
+    return backtest.learner.final_equity(backtest.settings.seed, terms, late) - 1
 
 
 def _break_even(backtest: Backtest) -> float | None:

@@ -1,5 +1,6 @@
 """A backtest's summary: the learner beside all that it is compared with, over the same days."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,19 +10,22 @@ from rwma_backtest.analysis.calls import next_call
 from rwma_backtest.analysis.cautions import notices_on
 from rwma_backtest.analysis.figures import band_of, figures_at, lead_of_a_win
 from rwma_backtest.engine.backtest import Backtest, trade_calls
+from rwma_backtest.engine.joint_rule import majority_targets
+from rwma_backtest.engine.joint_window import JointWindow
 from rwma_backtest.engine.mixture_run import run_mixture
 from rwma_backtest.engine.priors import HOLDER, prior_used
-from rwma_backtest.engine.window import Window
+from rwma_backtest.engine.window import Table, Window
 from rwma_backtest.jit import using_threads
 from rwma_backtest.learners.registry import WEALTH
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.results.summary import Assumptions, Evaluation, Figures, Guarantee, Summary, TripSummary
 from rwma_backtest.settings.repeat import repeat_command
-from rwma_backtest.trading.accounts import Account
+from rwma_backtest.trading.books import Tally
 from rwma_backtest.trading.fills import count_fills
-from rwma_backtest.trading.ledger import Tally, keep_books
+from rwma_backtest.trading.ledger import keep_books
 from rwma_backtest.trading.metrics import count_hits, wilson_interval
 from rwma_backtest.trading.round_trips import RoundTrips, measure_trips, round_trips_of
+from rwma_backtest.trading.targets import Targets
 
 SIDES = {"all": (1, -1), "long": (1,), "short": (-1,)}
 
@@ -39,8 +43,7 @@ def _evaluate(backtest: Backtest) -> Evaluation:
     if backtest.learner.name == WEALTH and not settings.band:
         rows["wealth_mixture"], curves["wealth_mixture"] = rows["learner"], curves["learner"]
     else:
-        mixture = trade_calls(run_mixture(window, replace(settings, band=0.0)), settings)
-        rows["wealth_mixture"], curves["wealth_mixture"] = learner_figures(mixture), mixture.account.equity
+        rows["wealth_mixture"], curves["wealth_mixture"] = _wealth_mixture(backtest)
     notices = notices_on(backtest)
     benchmark = hold_benchmark(window.series, window.dates, settings)
     if benchmark:
@@ -48,8 +51,9 @@ def _evaluate(backtest: Backtest) -> Evaluation:
         notices += benchmark.notices
 
     over_seeds = backtest.learner.equity_over_seeds(backtest.learner.terms)
+    trips = round_trips_of(backtest.account, window.market, window.terms)
     summary = Summary(
-        symbol=window.prices.origin.symbol,
+        symbol=window.name,
         start=window.dates[0].item(),
         end=window.dates[-1].item(),
         bars=len(window),
@@ -61,20 +65,39 @@ def _evaluate(backtest: Backtest) -> Evaluation:
         growth_lead=lead_of_a_win(curves, window.dates),
         assumptions=_assumptions(backtest),
         notices=tuple(notices),
-        data_hash=window.series.digest(window.prices),
+        data_hash=window.data_hash,
         command=command_of(backtest),
         next_call=next_call(backtest),
-        round_trips=summarise_trips(backtest.account),
+        round_trips={name: _trip_summary(trips, sides) for name, sides in SIDES.items()},
     )
+    if isinstance(window, JointWindow):
+        summary = _with_symbols(summary, window, trips)
     return Evaluation(summary, window.dates, curves, over_seeds)
+
+
+def _with_symbols(summary: Summary, window: JointWindow, trips: RoundTrips) -> Summary:
+    weights = dict(zip(window.symbols, window.universe.weights, strict=True))
+    whole = sum(weights.values())
+    return replace(
+        summary,
+        universe=window.symbols,
+        parts=dict(zip(window.symbols, trips.profits_by_symbol(len(window.symbols)).tolist(), strict=True)),
+        weights={name: weight / whole for name, weight in weights.items() if name not in window.universe.failed},
+        failed=window.failed,
+    )
+
+
+def _wealth_mixture(backtest: Backtest) -> tuple[Figures, np.ndarray]:
+    mixture = trade_calls(run_mixture(backtest.window, replace(backtest.settings, band=0.0)), backtest.settings)
+    return learner_figures(mixture), mixture.account.equity
 
 
 def learner_figures(backtest: Backtest) -> Figures:
     window, learner = backtest.window, backtest.learner
-    gross = learner.trade(backtest.settings.seed, learner.terms.free())
-    (figures,) = _rows(window, [learner.name], backtest.calls[:, np.newaxis], backtest.account.tally, gross.tally)
+    gross = np.array([learner.final_equity(backtest.settings.seed, learner.terms.free())])
+    (figures,) = _rows(window, [learner.name], window.as_table(backtest.calls), backtest.account.tally, gross)
 
-    expected_mistakes = float(np.sum(np.abs(window.outcomes) - window.outcomes * learner.expected_call)) / 2
+    expected_mistakes = float(np.sum(window.scored - window.leads(learner.expected_call))) / 2
     shortfall = learner.last.shortfall
     guarantee = Guarantee(
         expected_mistakes=expected_mistakes,
@@ -87,38 +110,48 @@ def learner_figures(backtest: Backtest) -> Figures:
     return replace(figures, guarantee=guarantee)
 
 
-def vote_figures(window: Window, names: list[str], votes: np.ndarray) -> tuple[list[Figures], np.ndarray]:
+def vote_figures(window: Window, names: list[str], votes: Table) -> tuple[list[Figures], np.ndarray]:
     """The row of each column of `votes`, and days x columns of their equity."""
     books = keep_books(votes, window.market, window.terms, window.full, curves=True)
     gross = keep_books(votes, window.market, window.terms.free(), window.full, with_risk=False)
-    return _rows(window, names, votes, books.tally, gross.tally), books.curves
-
-
-def summarise_trips(account: Account) -> dict[str, TripSummary]:
-    trips = round_trips_of(account)
-    return {name: _trip_summary(trips, sides) for name, sides in SIDES.items()}
+    return _rows(window, names, votes, books.tally, gross.tally.equity), books.curves
 
 
 def command_of(backtest: Backtest) -> str | None:
     """The command that repeats this very window, though the source may grow."""
     window = backtest.window
     settings = replace(backtest.settings, start=window.dates[0].item(), end=window.dates[-1].item())
-    return repeat_command([window.prices.origin.source], settings)
+    return repeat_command(window.sources, settings)
 
 
 def _rivals(window: Window) -> tuple[dict[str, Figures], dict[str, np.ndarray]]:
     """The rows that learn nothing, and their equity."""
     keys = ["best_by_hit_rate", "best_by_return", "buy_and_hold", "equal_vote"]
     best = [window.best_by_hit_rate, window.best_by_return]
-    majority = np.sign(window.votes.sum(axis=1, dtype=np.int32))
-    votes = np.column_stack([window.votes[:, best], np.full(len(window), window.full), window.full * majority])
     names = [*(window.experts.names[column] for column in best), HOLDER, "equal_vote"]
-    rows, curves = vote_figures(window, names, votes.astype(np.int8))
-    return dict(zip(keys, rows, strict=True)), dict(zip(keys, curves.T, strict=True))
+    rows: list[Figures] = []
+    curves: list[np.ndarray] = []
+    for votes in _rivals_votes(window, best):
+        more_rows, more_curves = vote_figures(window, names[len(rows) :][: votes.shape[1]], votes)
+        rows += more_rows
+        curves += list(more_curves.T)
+    return dict(zip(keys, rows, strict=True)), dict(zip(keys, curves, strict=True))
 
 
-def _rows(window: Window, names: list[str], calls: np.ndarray, net: Tally, gross: Tally) -> list[Figures]:
-    """A row for each column of `calls`, whose accounts with and without costs are tallied already."""
+def _rivals_votes(window: Window, best: list[int]) -> Iterator[Table]:
+    """Those of the `best` experts, of buy-and-hold and of the equal vote, in as few tables as they fit."""
+    if isinstance(window.votes, Targets):
+        yield window.votes[:, best]
+        yield Targets.of(window.holding_targets)
+        yield Targets.of(majority_targets(*window.votes.weighted(np.full(window.votes.shape, 1 / len(window.experts)))))
+    else:
+        majority = np.sign(window.votes.sum(axis=1, dtype=np.int32))
+        others = [np.full(len(window), window.full), window.full * majority]
+        yield np.column_stack([window.votes[:, best], *others]).astype(np.int8)
+
+
+def _rows(window: Window, names: list[str], calls: Table, net: Tally, gross: np.ndarray) -> list[Figures]:
+    """A row for each column of `calls`. `gross` is each one's final equity without costs."""
     hits, money = count_hits(calls, window.outcomes, window.full), window.measure(net)
     rows = []
     for column, name in enumerate(names):
@@ -128,7 +161,7 @@ def _rows(window: Window, names: list[str], calls: np.ndarray, net: Tally, gross
             voting_rate=float(hits.voting_rate[column]),
             hit_rate_when_voting=float(hits.hit_rate_when_voting[column]),
             hit_rate_interval=wilson_interval(shared.hit_rate, window.scored_days),
-            gross_return=float(gross.equity[column]) - 1,
+            gross_return=float(gross[column]) - 1,
             exposure=float(window.exposure(net)[column]),
         )
         rows.append(row)
@@ -165,5 +198,5 @@ def _assumptions(backtest: Backtest) -> Assumptions:
         seed=settings.seed,
         sleeping=settings.sleeping,
         learn_from=window.learning.dates[0].item() if window.lead_in else None,
-        dividends_known=window.prices.origin.adjusted,
+        dividends_known=window.dividends_known,
     )

@@ -5,13 +5,17 @@ import pandas as pd
 
 from rwma_backtest.analysis.tables import experts_table
 from rwma_backtest.engine.backtest import Backtest
+from rwma_backtest.engine.joint_rule import joint_rounds
+from rwma_backtest.engine.joint_window import JointWindow
 from rwma_backtest.engine.priors import prior_weights
+from rwma_backtest.engine.window import Window
 from rwma_backtest.jit import blocks
 from rwma_backtest.learners.bounds import best_beta
 from rwma_backtest.learners.player import Player
-from rwma_backtest.learners.rounds import mistakes
+from rwma_backtest.learners.rounds import Rounds, mistakes
 from rwma_backtest.learners.rwma import Rwma
 from rwma_backtest.results.analysis import HindsightBeta
+from rwma_backtest.trading.targets import Targets
 
 BETAS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
 ALIKE = 0.9  # the cosine of two rows of votes; 95% agreement if neither abstains
@@ -25,7 +29,7 @@ def hindsight_beta(backtest: Backtest) -> HindsightBeta | None:
     prior, best = prior_weights(window.experts, backtest.settings), window.best_by_hit_rate
     # The bound against an expert is that of an equal pool in which it would have the same starting weight.
     tightest = best_beta(1 / prior[best], float(window.expert_hits.mistakes[best]))
-    rounds = mistakes(window.votes, window.outcomes, sleeping=False, full=window.full)
+    rounds = _mistakes(window)
     expected_mistakes = {
         beta: Player(Rwma(beta), prior, seed=0, sleeping=False).play(rounds).losses.sum() for beta in (*BETAS, tightest)
     }
@@ -33,13 +37,27 @@ def hindsight_beta(backtest: Backtest) -> HindsightBeta | None:
     return HindsightBeta(tightest, fewest, hit_rate=1 - expected_mistakes[fewest] / window.scored_days)
 
 
+def _mistakes(window: Window) -> Rounds:
+    if isinstance(window, JointWindow):
+        return joint_rounds(window, "hits", sleeping=False)
+    return mistakes(np.asarray(window.votes), window.outcomes, sleeping=False, full=window.full)
+
+
 def leaderboard(backtest: Backtest) -> pd.DataFrame:
     """The experts by net return, each with the better one that it nearly duplicates, if any."""
     window = backtest.window
     order = np.argsort(-window.expert_money.total_return, kind="stable")
-    originals = near_duplicates(window.votes, order).tolist()
+    originals = near_duplicates(_directions(window), order).tolist()
     names = [window.experts.names[column] if column >= 0 else "" for column in originals]
     return experts_table(backtest).iloc[order].assign(near_duplicate_of=names)
+
+
+def _directions(window: Window) -> np.ndarray:
+    """Days x experts of votes. A day's targets are summed with random signs, which keeps their likeness."""
+    if not isinstance(window.votes, Targets):
+        return window.votes
+    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), window.outcomes.shape)
+    return window.votes.times(signs)
 
 
 def near_duplicates(votes: np.ndarray, order: np.ndarray) -> np.ndarray:
@@ -52,7 +70,7 @@ def near_duplicates(votes: np.ndarray, order: np.ndarray) -> np.ndarray:
     duplicated = np.full(len(order), -1)
     for part in blocks(len(order), 256):
         block = votes.take(order[part], axis=1).astype(np.float32)
-        block /= np.maximum(np.sqrt(np.einsum("ti,ti->i", block, block)), 1)
+        block /= np.maximum(np.sqrt(np.einsum("ti,ti->i", block, block)), 1e-9)
         with_earlier, within = block.T @ directions, block.T @ block
         added: list[int] = []
         for place in range(block.shape[1]):

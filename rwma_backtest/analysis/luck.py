@@ -1,10 +1,13 @@
 """Was any of it more than luck?"""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from rwma_backtest.analysis.bootstrap import LEAST_DAYS, mean_interval, shuffled_in_blocks, spa_p_value
+from rwma_backtest.analysis.bootstrap import LEAST_DAYS, flips_in_blocks, mean_interval, shuffled_in_blocks, spa_p_value
 from rwma_backtest.analysis.figures import growth_lead
 from rwma_backtest.engine.backtest import Backtest
+from rwma_backtest.engine.joint_window import JointWindow
 from rwma_backtest.engine.window import Window
 from rwma_backtest.jit import blocks, in_threads, kernel
 from rwma_backtest.results.analysis import Chance, Halves, Luck, Switching
@@ -14,6 +17,15 @@ from rwma_backtest.trading.metrics import daily_returns
 SHUFFLES = 199
 SWITCH_SHUFFLES = 19
 SWITCHES = 5
+FINE = 10_000  # steps to a hit, in which a portfolio's days are counted
+
+
+@dataclass(frozen=True)
+class _Leads:
+    """Hits less misses, in the units of the votes, when chance alone decides them."""
+
+    best: np.ndarray  # of the best expert, in each of the shuffles
+    switching: np.ndarray  # of the best sequence by its switches: on the real days, and then in each of a few shuffles
 
 
 def tests_of_luck(backtest: Backtest, evaluation: Evaluation) -> Luck | None:
@@ -21,17 +33,16 @@ def tests_of_luck(backtest: Backtest, evaluation: Evaluation) -> Luck | None:
     window = backtest.window
     if window.scored_days < LEAST_DAYS:
         return None
-    moved = window.outcomes != 0
-    hits_over_buying = (backtest.calls / window.full - 1) * window.outcomes / 2
+    hits_over_buying = window.leads(backtest.calls / window.full - window.holding_targets) / 2
     holding = daily_returns(evaluation.curves["buy_and_hold"])[:, np.newaxis]
-    shuffled = shuffled_in_blocks(window.outcomes[moved], SHUFFLES)
+    by_chance = _flipped(window) if isinstance(window, JointWindow) else _shuffled(window)
     return Luck(
-        hit_lead=mean_interval(hits_over_buying[moved]),
+        hit_lead=mean_interval(hits_over_buying[window.scored]),
         growth_lead=growth_lead(evaluation.curves, window.dates),
         spa_p_value=spa_p_value(daily_returns(curves) - holding for curves in window.expert_curves()),
-        best_by_chance=_best_by_chance(window, shuffled),
+        best_by_chance=_beside_chance(window.expert_hits.hit_rate.max(), _hit_rates(by_chance.best, window)),
         halves=_halves(window),
-        switching=_switching(window, shuffled[:SWITCH_SHUFFLES]),
+        switching=_switching(_hit_rates(by_chance.switching, window)),
     )
 
 
@@ -45,15 +56,35 @@ def _hit_rates(leads: np.ndarray, window: Window) -> np.ndarray:
     return 0.5 + leads.astype(float) / (2 * window.scored_days * window.full)
 
 
-def _best_by_chance(window: Window, shuffled: np.ndarray) -> Chance:
-    """The best expert's hit rate, beside that of the best one on each shuffle of the outcomes."""
-    moved, outcomes = window.outcomes != 0, shuffled.astype(np.float32)
-    best_of_blocks = [
-        (outcomes @ window.votes[moved, columns].astype(np.float32)).max(axis=1)
-        for columns in blocks(len(window.experts), 1024)
-    ]
-    by_chance = _hit_rates(np.max(best_of_blocks, axis=0), window)
-    return _beside_chance(window.expert_hits.hit_rate.max(), by_chance)
+def _shuffled(window: Window) -> _Leads:
+    """One symbol's moves, in other orders."""
+    votes, days = np.asarray(window.votes), np.flatnonzero(window.scored)
+    shuffled = shuffled_in_blocks(window.outcomes[days], SHUFFLES)
+    moves = shuffled.astype(np.float32)
+    best = [(moves @ votes[days, part].astype(np.float32)).max(axis=1) for part in blocks(votes.shape[1], 1024)]
+    sequences = [window.outcomes[days], *shuffled[:SWITCH_SHUFFLES]]
+    switching = in_threads(lambda outcomes: best_switching(votes, days, outcomes, SWITCHES), sequences)
+    return _Leads(np.max(best, axis=0), np.array(switching))
+
+
+def _flipped(window: JointWindow) -> _Leads:
+    """Several symbols' moves, turned round their own drift in blocks of days.
+
+    A shuffle would put moves on days when their symbols were shut or not yet listed, and so understate chance.
+    """
+    moved, days = window.outcomes != 0, np.flatnonzero(window.scored)
+    drift = window.outcomes.sum(axis=0) / np.maximum(moved.sum(axis=0), 1)
+    from_drift = window.votes.times(moved * drift)[days]
+    from_timing = window.expert_leads[days] - from_drift
+    flips = flips_in_blocks(len(days), SHUFFLES)
+
+    def switching(signs: np.ndarray) -> np.ndarray:
+        leads = np.rint(FINE * (from_drift + signs[:, np.newaxis] * from_timing)).astype(np.int16)
+        return best_switching(leads, np.arange(len(days)), np.ones(len(days), np.int8), SWITCHES) / FINE
+
+    sequences = [np.ones(len(days)), *flips[:SWITCH_SHUFFLES]]
+    best = (from_drift.sum(axis=0) + flips @ from_timing).max(axis=1)
+    return _Leads(best, np.array(in_threads(switching, sequences)))
 
 
 def _halves(window: Window) -> Halves:
@@ -70,11 +101,7 @@ def _halves(window: Window) -> Halves:
     )
 
 
-def _switching(window: Window, shuffled: np.ndarray) -> list[Switching]:
-    days = np.flatnonzero(window.outcomes)
-    sequences = [window.outcomes[days], *shuffled]
-    leads = np.array(in_threads(lambda outcomes: best_switching(window.votes, days, outcomes, SWITCHES), sequences))
-    rates = _hit_rates(leads, window)
+def _switching(rates: np.ndarray) -> list[Switching]:
     actual, by_chance = rates[0], rates[1:]
     return [Switching(**vars(_beside_chance(actual[k], by_chance[:, k])), switches=k) for k in range(SWITCHES + 1)]
 

@@ -8,20 +8,24 @@ from rwma_backtest.engine.window import Window
 from rwma_backtest.market.prices import date_index
 from rwma_backtest.results.summary import Evaluation, Summary
 from rwma_backtest.trading.draws import ACTIONS
-from rwma_backtest.trading.fills import FILL_NAMES
+from rwma_backtest.trading.fills import AT_LAST_CLOSE, FILL_NAMES, by_symbol
 from rwma_backtest.trading.metrics import daily_returns
 from rwma_backtest.trading.round_trips import measure_trips, round_trips_of
+from rwma_backtest.trading.targets import Targets
 
 
 def daily_table(trader: Trader) -> pd.DataFrame:
     """A row per bar: the decision taken after its close, and the equity at that close."""
     window, equity, cash = trader.window, trader.account.equity, trader.settings.cash
-    columns = {"close": window.market.close}
+    columns = {} if window.market.is_joint else {"close": window.market.close}
     if isinstance(trader, Backtest):
         columns |= {"p_up": trader.learner.p_up, "p_down": trader.learner.p_down}
+        followed = trader.learner.followed(trader.settings.seed)
+        if followed is not None:
+            columns["following"] = np.array([*window.experts.names, ""], object)[followed]
     columns |= {
         "action": trader.actions,
-        "position": trader.account.position,
+        "position": by_symbol(trader.account.position).sum(axis=1),
         "equity": equity * cash,
         "return": _returns(equity),
         "buy_and_hold": window.holding.equity * cash,
@@ -30,8 +34,41 @@ def daily_table(trader: Trader) -> pd.DataFrame:
     return pd.DataFrame(columns, index=date_index(window.dates))
 
 
+def positions_table(trader: Trader) -> pd.DataFrame:
+    """Dates x symbols: the share of equity that is held at each close."""
+    return _by_date_and_symbol(trader.window, trader.account.held)
+
+
+def targets_table(trader: Trader) -> pd.DataFrame:
+    """Dates x symbols: the share of equity to hold after each close."""
+    return _by_date_and_symbol(trader.window, trader.account.position)
+
+
+def _by_date_and_symbol(window: Window, values: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(by_symbol(values), date_index(window.dates), list(window.symbols), copy=True)
+
+
+def parts_table(trader: Trader) -> pd.DataFrame:
+    """A row per symbol. The parts, with the interest on the cash, add up to the net return."""
+    window, account = trader.window, trader.account
+    parts = round_trips_of(account, window.market, window.terms).profits_by_symbol(len(window.symbols))
+    columns = {
+        "part": parts,
+        "profit": parts * trader.settings.cash,
+        "trades": np.count_nonzero(by_symbol(account.bought), axis=0),
+        "mean_held": by_symbol(account.held)[1:].mean(axis=0),
+        "held": by_symbol(account.held)[-1],
+        "position": by_symbol(account.position)[-1],
+    }
+    return pd.DataFrame(columns, index=pd.Index(window.symbols, name="symbol"))
+
+
 def votes_table(window: Window) -> pd.DataFrame:
-    votes = window.votes if window.full == 1 else window.votes / window.full
+    """In a joint run, the sum of each expert's targets."""
+    if isinstance(window.votes, Targets):
+        votes = window.votes.times(np.ones_like(window.outcomes))
+    else:
+        votes = window.votes if window.full == 1 else window.votes / window.full
     return pd.DataFrame(votes, date_index(window.dates), window.experts.names, copy=True)
 
 
@@ -59,19 +96,31 @@ def experts_table(backtest: Backtest) -> pd.DataFrame:
     return pd.DataFrame(columns, index=pd.Index(window.experts.names, name="name"))
 
 
-def trades_table(trader: Trader) -> pd.DataFrame:
-    """A row per trade, on the day of its fill."""
-    market, account, cash = trader.window.market, trader.account, trader.settings.cash
-    rows = np.flatnonzero(account.bought)
-    units = account.bought[rows]
-    columns = {
-        "signal_date": market.dates[rows - 1].astype(str),
-        "action": ACTIONS[np.sign(units).astype(int)],
-        "position": account.position[rows - 1],
-        "filled_at": np.array(FILL_NAMES)[market.fill_kind[rows]],
-        "price": market.fill[rows],
+def trades_table(trader: Trader, latest: int | None = None) -> pd.DataFrame:
+    """A row per trade, on the day of its fill: all of them, or those of the last days that have at most so many."""
+    if latest is None:
+        return trades_on(trader, slice(0, None))
+    still_to_come = np.count_nonzero(by_symbol(trader.account.bought), axis=1)[::-1].cumsum()[::-1]
+    return trades_on(trader, slice(int(np.count_nonzero(still_to_come[:-1] > latest)), None))
+
+
+def trades_on(trader: Trader, days: slice) -> pd.DataFrame:
+    """The trades of some rows of the window."""
+    window, account, cash = trader.window, trader.account, trader.settings.cash
+    market = window.market
+    rows, symbols = np.nonzero(by_symbol(account.bought)[days])
+    rows += days.start
+    units, prices = by_symbol(account.bought)[rows, symbols], by_symbol(market.fill)[rows, symbols]
+    kinds = by_symbol(market.fill_kind)[rows, symbols]
+    columns = {"symbol": np.array(window.symbols, object)[symbols]} if market.is_joint else {}
+    columns |= {
+        "signal_date": market.dates.astype(str).astype(object)[rows - 1],
+        "action": ACTIONS.astype(object)[np.sign(units).astype(int)],
+        "position": np.where(kinds == AT_LAST_CLOSE, 0.0, by_symbol(account.position)[rows - 1, symbols]),
+        "filled_at": np.array(FILL_NAMES, object)[kinds],
+        "price": prices,
         "units": units * cash,
-        "cost": trader.window.terms.cost_of(units, market.fill[rows]) * cash,
+        "cost": window.terms.cost_of(units, prices) * cash,
         "equity": account.equity[rows] * cash,
     }
     return pd.DataFrame(columns, index=date_index(market.dates[rows]))
@@ -79,8 +128,10 @@ def trades_table(trader: Trader) -> pd.DataFrame:
 
 def round_trips_table(trader: Trader) -> pd.DataFrame:
     """A row per round trip. One that is still open has no exit, and its figures run to the last close."""
-    trips, dates = round_trips_of(trader.account), date_index(trader.window.dates)
-    columns = {
+    window = trader.window
+    trips, dates = round_trips_of(trader.account, window.market, window.terms), date_index(window.dates)
+    columns = {"symbol": np.array(window.symbols, object)[trips.symbol]} if window.market.is_joint else {}
+    columns |= {
         "entry": dates[trips.entry],
         "exit": dates[trips.exit].where(trips.is_closed),
         "side": np.where(trips.side > 0, "long", "short"),
@@ -106,7 +157,7 @@ def symbols_table(portfolio: Summary) -> pd.DataFrame:
         assert member.next_call
         rows[name] = {
             "weight": portfolio.weights[name],
-            "hit_rate": member.learner.hit_rate_when_voting if portfolio.only_strategy else member.learner.hit_rate,
+            "hit_rate": portfolio.shown_hit_rate(member.learner),
             "total_return": member.learner.total_return,
             "sharpe": member.learner.sharpe,
             "max_drawdown": member.learner.max_drawdown,

@@ -62,10 +62,16 @@ def _grouped(weights: np.ndarray, names: list[str]) -> dict[str, np.ndarray]:
     return groups
 
 
-def yearly_returns(backtest: Backtest, evaluation: Evaluation) -> pd.DataFrame:
-    """A row per year: the return of each of the summary's rows, and the learner's hit rate."""
+def yearly_returns(backtest: Backtest | None, evaluation: Evaluation) -> pd.DataFrame:
+    """A row per year: the return of each of the summary's rows, and the learner's hit rate.
+
+    Separate accounts have no one `backtest`, and no hit rate here.
+    """
     table = pd.DataFrame({key: _returns_by(curve, evaluation.dates, "Y") for key, curve in evaluation.curves.items()})
-    hits = _daily_hits(backtest.window, backtest.calls)
+    table = table.set_axis(table.index.rename("year"))
+    if backtest is None:
+        return table
+    hits = _daily_hits(backtest.window, backtest.calls / backtest.window.full)
     return table.assign(hit_rate=hits.groupby(hits.index.year).mean().to_numpy())
 
 
@@ -79,11 +85,11 @@ def monthly_returns(backtest: Backtest) -> pd.DataFrame:
 def rolling_hit_rates(backtest: Backtest) -> RollingHitRates:
     span = min(YEAR, max(len(backtest.window) // 4, 1))
     rates = {}
-    for key, calls in (
-        ("learner", backtest.calls),
-        ("buy_and_hold", np.full_like(backtest.calls, backtest.window.full)),
+    for key, targets in (
+        ("learner", backtest.calls / backtest.window.full),
+        ("buy_and_hold", backtest.window.holding_targets),
     ):
-        rates[key] = _daily_hits(backtest.window, calls).rolling(span, min_periods=1).mean().to_numpy(copy=True)
+        rates[key] = _daily_hits(backtest.window, targets).rolling(span, min_periods=1).mean().to_numpy(copy=True)
         rates[key][: span - 1] = np.nan
     return RollingHitRates(span, rates)
 
@@ -97,7 +103,7 @@ def _returns_by(equity: np.ndarray, dates: np.ndarray, unit: str) -> pd.Series:
     return pd.Series(closing / np.where(opening > 0, opening, np.nan) - 1, index=periods[is_last_day].astype(str))
 
 
-def _daily_hits(window: Window, calls: np.ndarray) -> pd.Series:
+def _daily_hits(window: Window, targets: np.ndarray) -> pd.Series:
     """1 for a hit, 0 for a miss and 1/2 for cash, on the day of the outcome; NaN on a flat day."""
-    hits = np.where(window.outcomes == 0, np.nan, (1 + calls / window.full * window.outcomes) / 2)
+    hits = np.where(window.scored, (1 + window.leads(targets)) / 2, np.nan)
     return pd.Series(hits[:-1], index=date_index(window.dates[1:]))

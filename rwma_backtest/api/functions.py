@@ -9,15 +9,16 @@ import pandas as pd
 from rwma_backtest.analysis import compare
 from rwma_backtest.api.portfolio import Portfolio
 from rwma_backtest.api.result import Result
-from rwma_backtest.engine.backtest import prepare, run_backtest
-from rwma_backtest.errors import RwmaError, unknown
+from rwma_backtest.engine.backtest import Backtest, prepare, run_backtest
+from rwma_backtest.errors import DataError, RwmaError, unknown
 from rwma_backtest.experts.check import check_experts
 from rwma_backtest.experts.pool import Pool, make_pool
 from rwma_backtest.learners.registry import make_rule, rule_spec
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.sources import load_one, reads_differently
-from rwma_backtest.market.watchlist import Watchlist, alone, gather, refuse_shared_splits
+from rwma_backtest.market.watchlist import Watchlist, alone, gather, load_all, refuse_shared_splits
 from rwma_backtest.portfolio.compare import compare_on_watchlist
+from rwma_backtest.portfolio.joint import is_joint, run_joint
 from rwma_backtest.portfolio.run import run_portfolio
 from rwma_backtest.portfolio.shares import Shares
 from rwma_backtest.report.documents import Document, comparison_document
@@ -81,7 +82,7 @@ def load_prices(source: Source, **options: Unpack[LoadOptions]) -> pd.DataFrame:
 @overload
 def backtest(prices: Source, **options: Unpack[BacktestOptions]) -> Result: ...
 @overload
-def backtest(prices: Sources, **options: Unpack[BacktestOptions]) -> Portfolio: ...
+def backtest(prices: Sources, **options: Unpack[BacktestOptions]) -> Any: ...  # the pool decides which it is
 
 
 def backtest(prices: Source | Sources, **options: Unpack[BacktestOptions]) -> Result | Portfolio:
@@ -90,8 +91,8 @@ def backtest(prices: Source | Sources, **options: Unpack[BacktestOptions]) -> Re
     Parameters
     ----------
     prices : str, path, frame, list or dict
-        Anything that `load_prices` takes, or a Series of closes. A list or dict of those gives a portfolio. So
-        does a folder or a table of several symbols, which a type checker cannot know unless you put it in a list.
+        Anything that `load_prices` takes, or a Series of closes. A list or dict of those gives a `Portfolio`,
+        unless the run is joint. So does a folder or a table of several symbols, which a type checker cannot know.
     strategies : spec, function or list of them, default "default"
         The pool, such as ["default", "momentum:days=5,21", my_function].
     plugins : path or list of paths, optional
@@ -140,6 +141,8 @@ def backtest(prices: Source | Sources, **options: Unpack[BacktestOptions]) -> Re
         Another source to hold, as one more row and line.
     grid_figure : str, default "sharpe"
         The column of `Result.experts` that the report maps over a grid's parameters.
+    joint : bool, default False
+        One account and one learner for all symbols, which gives a `Result`. A pool with an allocation is always joint.
     weights : dict, optional
         Each symbol's share of a portfolio, in any scale. By default they are equal.
     jobs : int, optional
@@ -200,8 +203,8 @@ def compare_learners(prices: Source | Sources, test_from: Day | None = None, **o
     return comparison_document(compare_watchlist(gather(prices, settings), pool, settings, day))
 
 
-def check_strategy(strategy: Spec, prices: Source | None = None, **options: Unpack[CheckOptions]) -> None:
-    """Put a strategy through the thorough check. It suits your own tests.
+def check_strategy(strategy: Spec, prices: Source | Sources | None = None, **options: Unpack[CheckOptions]) -> None:
+    """Put a strategy or an allocation through the thorough check. It suits your own tests.
 
     The strategy must not look ahead on any day. It must also repeat its votes, leave its inputs alone, and cope
     with flat and very short series.
@@ -209,8 +212,8 @@ def check_strategy(strategy: Spec, prices: Source | None = None, **options: Unpa
     Parameters
     ----------
     strategy : spec or function
-    prices : str, path or frame, optional
-        What to check it on. By default, the S&P 500 sample.
+    prices : str, path, frame, list or dict, optional
+        What to check it on: a strategy on the first symbol, and an allocation on all. By default, the samples.
     **options
         `plugins`, `others`, and those of `load_prices` from `symbol` on.
 
@@ -229,40 +232,44 @@ def check_strategy(strategy: Spec, prices: Source | None = None, **options: Unpa
     """
     allowed = CheckOptions.__optional_keys__
     settings = _settings("check_strategy", options, allowed, strategies=[strategy])
-    given = None if prices is None else load_one(prices, settings)
+    symbols = [] if prices is None else load_all(prices, settings)
     pool = make_pool(settings)
-    for checked in check_experts(pool.experts, given, pool.series.others):
+    for checked in check_experts(pool.experts, symbols, pool.series.others):
         if checked.error:
             raise checked.error
 
 
 def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Result | Portfolio:
     """What `backtest` and `rwma run` do once they know the symbols."""
-    prices = _only_symbol(watchlist, settings)
-    if prices is None:
+    backtest = run_one_account(watchlist, pool, settings)
+    if backtest is None:
         return Portfolio(run_portfolio(watchlist, pool, settings), [*watchlist.inputs, *pool.inputs], pool, settings)
-    return Result(run_backtest(prices, pool, alone(prices, settings)))
+    return Result(backtest)
 
 
 def compare_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings, test_from: date | None) -> Comparison:
     """What `compare_learners` and `rwma compare` do once they know the symbols."""
-    prices = _only_symbol(watchlist, settings)
-    if prices is None:
+    backtest = run_one_account(watchlist, pool, settings)
+    if backtest is None:
         return compare_on_watchlist(watchlist, pool, settings, test_from)
-    return compare.compare_learners(prices, pool, alone(prices, settings), test_from)
+    return compare.compare_learners(backtest, test_from)
 
 
-def _only_symbol(watchlist: Watchlist, settings: Settings) -> Prices | None:
-    """None for a portfolio. Options that do not fit the number of symbols are refused."""
+def run_one_account(watchlist: Watchlist, pool: Pool, settings: Settings) -> Backtest | None:
+    """The backtest of one symbol, or a joint one. None if each symbol has an account of its own."""
     refuse_shared_splits(watchlist, settings)
-    if watchlist.is_portfolio:
+    if is_joint(watchlist, pool, settings):
+        return run_joint(watchlist, pool, settings)
+    if watchlist.is_portfolio and not settings.joint:
         return None
+    if not watchlist.entries:
+        raise DataError(f"No symbol could be run. {' '.join(watchlist.failed.values()) or 'The list is empty.'}")
     (prices,) = watchlist.entries
     assert isinstance(prices, Prices)
     shares = Shares(settings)
     shares.weight_of(prices.origin.symbol, prices.names)
     shares.check(failed={})
-    return prices
+    return run_backtest(prices, pool, alone(prices, settings))
 
 
 def _settings(function: str, options: Mapping[str, object], allowed: frozenset[str], **fixed: object) -> Settings:

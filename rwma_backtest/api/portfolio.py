@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from rwma_backtest.analysis.figures import growth_lead
 from rwma_backtest.analysis.findings import Findings
 from rwma_backtest.analysis.tables import portfolio_daily_table, symbols_table
+from rwma_backtest.analysis.timeline import yearly_returns
 from rwma_backtest.engine.backtest import run_backtest
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.watchlist import Entry
-from rwma_backtest.output import check_writable
+from rwma_backtest.output import check_writable, plain
 from rwma_backtest.parallel.workers import Workers
+from rwma_backtest.portfolio.holdings import Holdings, holdings_of
 from rwma_backtest.portfolio.run import PortfolioRun
 from rwma_backtest.portfolio.tasks import Member, for_one_symbol, read_again
 from rwma_backtest.report import sentences
@@ -64,6 +67,30 @@ class Portfolio:
     def symbols(self) -> pd.DataFrame:
         """A row per symbol: its share of the cash, its figures and its next call."""
         return symbols_table(self._summary)
+
+    @property
+    def positions(self) -> pd.DataFrame:
+        """Dates x symbols: the share of the whole portfolio's equity that is held at each close."""
+        return self._holdings.positions
+
+    @property
+    def trades(self) -> pd.DataFrame:
+        """A row per trade, as in a `Result`, with its `symbol`. `position` and `equity` are that symbol's own."""
+        return self._holdings.trades
+
+    @cached_property
+    def _holdings(self) -> Holdings:
+        return holdings_of(self._run, self._pool, self._settings)
+
+    @cached_property
+    def yearly(self) -> pd.DataFrame:
+        """A row per calendar year: the net return of each of the summary's rows."""
+        return yearly_returns(None, self._run.evaluation)
+
+    def analysis(self) -> Document:
+        """The test of luck, as in a `Result`: under `luck`, the `growth_lead` over holding all, with its interval."""
+        evaluation = self._run.evaluation
+        return plain({"luck": {"growth_lead": growth_lead(evaluation.curves, evaluation.dates)}})
 
     def report(self, folder: PathName = "reports", charts: bool = False, pages: bool | None = None) -> "Report":
         """Write the overview, and return its paths.

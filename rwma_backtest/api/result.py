@@ -1,4 +1,4 @@
-"""What one symbol's backtest returns."""
+"""What the backtest of one account returns."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,8 +8,10 @@ import pandas as pd
 from rwma_backtest.analysis import tables
 from rwma_backtest.analysis.calls import explain
 from rwma_backtest.analysis.findings import Findings
+from rwma_backtest.analysis.timeline import yearly_returns
 from rwma_backtest.api.trading import Trading
 from rwma_backtest.engine.backtest import Backtest, trade_votes
+from rwma_backtest.engine.joint_window import JointWindow
 from rwma_backtest.errors import RwmaError, some, unknown
 from rwma_backtest.output import plain
 from rwma_backtest.report import sentences
@@ -25,7 +27,7 @@ if TYPE_CHECKING:  # matplotlib is slow to load, so the methods that draw import
 
 
 class Result(Trading):
-    """One symbol's finished backtest, as `backtest` returns it.
+    """The finished backtest of one symbol, or of several in a joint account, as `backtest` returns it.
 
     Returns and rates are fractions, and money is in the units of `cash`. The tables are the caller's own:
     changing one changes no other figure. In a notebook, a result shows its report.
@@ -51,7 +53,10 @@ class Result(Trading):
 
     @cached_property
     def votes(self) -> pd.DataFrame:
-        """The rows of `daily`, and a column per expert: +1 up, -1 down, 0 abstain, or a sized one's target."""
+        """The rows of `daily`, and a column per expert: +1 up, -1 down, 0 abstain, or a sized one's target.
+
+        In a joint run it is the sum of the expert's targets. `expert(name).targets` has them by symbol.
+        """
         return tables.votes_table(self._backtest.window)
 
     @cached_property
@@ -59,8 +64,19 @@ class Result(Trading):
         """A row per expert, by name: its figures, its `weight` after the last close, and its parameters."""
         return tables.experts_table(self._backtest)
 
+    @cached_property
+    def yearly(self) -> pd.DataFrame:
+        """A row per calendar year: the net return of each of the summary's rows, and the learner's `hit_rate`."""
+        return yearly_returns(self._backtest, self._findings.evaluation)
+
+    @property
+    def failed(self) -> dict[str, str]:
+        """The reason for each symbol of a joint run that could not be run."""
+        window = self._backtest.window
+        return window.failed if isinstance(window, JointWindow) else {}
+
     def expert(self, name: str) -> Trading:
-        """One expert's own `daily`, `trades` and `round_trips`, over the same days and at the same costs.
+        """One expert's own `daily`, `positions`, `trades` and other tables, over the same days and at the same costs.
 
         Parameters
         ----------

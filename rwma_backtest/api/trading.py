@@ -32,6 +32,21 @@ class Trading:
         return tables.daily_table(self._trader)
 
     @cached_property
+    def positions(self) -> pd.DataFrame:
+        """Dates x symbols: the share of equity that is held at each close, negative for a short."""
+        return tables.positions_table(self._trader)
+
+    @cached_property
+    def targets(self) -> pd.DataFrame:
+        """Dates x symbols: the share of equity to hold after each close. Between orders the positions drift from it."""
+        return tables.targets_table(self._trader)
+
+    @cached_property
+    def symbols(self) -> pd.DataFrame:
+        """A row per symbol: its `part` of the net return, the same as `profit` in money, and how much was held."""
+        return tables.parts_table(self._trader)
+
+    @cached_property
     def trades(self) -> pd.DataFrame:
         """A row per trade, on the day of its fill. Its `action` is the side of its `units`."""
         return tables.trades_table(self._trader)
@@ -40,6 +55,6 @@ class Trading:
     def round_trips(self) -> pd.DataFrame:
         """A row per round trip: `entry`, `exit`, `side`, `days` in bars, and `return` and `profit` after costs.
 
-        The last one has no `exit` while it is open, and then counts in no figure.
+        Each symbol's last has no `exit` while it is open, and then counts in no figure.
         """
         return tables.round_trips_table(self._trader)

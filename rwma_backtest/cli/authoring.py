@@ -28,14 +28,16 @@ def init(folder: str | None, workspace: str | None) -> None:
 
 @options.command()
 @click.argument("name")
+@click.option("--allocation", is_flag=True, help="Write an allocation, which spreads one account over all symbols.")
 @options.flags("workspace")
-def new(name: str, workspace: str | None) -> None:
+def new(name: str, allocation: bool, workspace: str | None) -> None:
     """Write a working strategy file to start from."""
     from rwma_backtest.workspace.scaffold import new_strategy
 
-    made, notes = new_strategy(name, as_path("workspace", workspace or "."))
+    made, notes = new_strategy(name, as_path("workspace", workspace or "."), "allocation" if allocation else "strategy")
     _announce(made, notes)
-    click.echo(printable(f"Edit {made[-1]}, then try: rwma check {made[-1].stem}, and: rwma run"))
+    run = "rwma run sample:sp500 sample:nasdaq" if allocation else "rwma run"
+    click.echo(printable(f"Edit {made[-1]}, then try: rwma check {made[-1].stem}, and: {run}"))
 
 
 def _announce(made: list[Path], notes: list[str]) -> None:
@@ -62,9 +64,9 @@ def strategies(**flags: object) -> None:
 
 @options.command()
 @click.argument("specs", nargs=-1, metavar="[NAME]...")
-@click.option("--source", metavar="SOURCE", help="The prices to check on.  [the S&P 500 sample]")
+@click.option("--source", multiple=True, metavar="SOURCE", help="The prices to check on; repeatable.  [the samples]")
 @options.flags(*options.CHECKING, *options.COMMON)
-def check(specs: tuple[str, ...], source: str | None, plugins: tuple[str, ...], **flags: object) -> None:
+def check(specs: tuple[str, ...], source: tuple[str, ...], plugins: tuple[str, ...], **flags: object) -> None:
     """Check strategies thoroughly, for look-ahead above all.
 
     A NAME is a spec or a .py file. With none: every plugin, or the default pool if there is no plugin.
@@ -72,7 +74,7 @@ def check(specs: tuple[str, ...], source: str | None, plugins: tuple[str, ...], 
     from rwma_backtest.experts.check import check_experts
     from rwma_backtest.experts.plugins import load_plugins
     from rwma_backtest.experts.pool import make_pool
-    from rwma_backtest.market.sources import load_one
+    from rwma_backtest.market.watchlist import load_all
 
     files = tuple(spec for spec in specs if spec.endswith(".py"))
     names = [spec for spec in specs if spec not in files]
@@ -83,10 +85,10 @@ def check(specs: tuple[str, ...], source: str | None, plugins: tuple[str, ...], 
         defined, _ = load_plugins([Path(file) for file in files] or settings.plugins)
         names += [each.name for each in defined]
     pool = make_pool(replace(settings, strategies=tuple(names or ["default"]), signals=()))
-    prices = load_one(source, settings) if source else None
+    symbols = load_all(source, settings)
 
     results = []
-    for checked in check_experts(pool.experts, prices, pool.series.others):
+    for checked in check_experts(pool.experts, symbols, pool.series.others):
         results.append(vars(checked) | {"error": str(checked.error) if checked.error else None})
         if checked.error:
             console.tell(f"Error: {checked.error}")

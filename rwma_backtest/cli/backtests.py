@@ -5,6 +5,7 @@ from dataclasses import replace
 import click
 
 from rwma_backtest.cli import console, options
+from rwma_backtest.errors import RwmaError, some
 from rwma_backtest.output import check_writable, frame_csv, write_file
 from rwma_backtest.settings import parse_day
 
@@ -18,7 +19,7 @@ def run(**flags: object) -> None:
     """Backtest RWMA against the best strategy in hindsight.
 
     A SOURCE is a file, a folder, a Yahoo ticker, sample:sp500 or sample:nasdaq. Several symbols make a
-    portfolio. With none: the workspace's sources, else sample:sp500.
+    portfolio: an account each, or one for all with --joint. With none: the workspace's sources, else sample:sp500.
     """
     from rwma_backtest.api.functions import run_watchlist
     from rwma_backtest.api.portfolio import Portfolio
@@ -56,22 +57,30 @@ def run(**flags: object) -> None:
 
 
 @options.command()
-@click.argument("source", required=False)
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @click.option("--date", metavar="DATE", help="The close after which the call was made.  [the last]")
 @click.option("--all", "everyone", is_flag=True, help=f"List every expert, not the {SHOWN_EXPERTS} heaviest.")
-@options.flags(*options.ONE_CALL, *options.COMMON)
-def explain(source: str | None, date: str | None, everyone: bool, **flags: object) -> None:
-    """Show one day's votes, weights, draw, trade and outcome."""
+@options.flags(*options.ONE_CALL, "weights", "scheduler", *options.COMMON)
+def explain(date: str | None, everyone: bool, **flags: object) -> None:
+    """Show one day's votes, weights, draw, trade and outcome.
+
+    It takes one symbol, or those of a joint run.
+    """
     from rwma_backtest.analysis import calls
-    from rwma_backtest.engine.backtest import prepare, run_backtest
-    from rwma_backtest.market.sources import load_one
+    from rwma_backtest.api.functions import run_one_account
+    from rwma_backtest.engine.backtest import prepare
     from rwma_backtest.report.documents import explanation_document
     from rwma_backtest.report.terminal.explanation import show_explanation
 
     request = console.request_of(flags)
-    settings = request.settings
-    pool = prepare(settings)
-    backtest = run_backtest(load_one(source or console.one_source(request), settings), pool, settings)
+    pool = prepare(request.settings)
+    watchlist = console.watchlist_of(request)
+    backtest = run_one_account(watchlist, pool, request.settings)
+    if backtest is None:
+        names = some([*(entry.names[-1] for entry in watchlist.entries), *watchlist.failed])
+        raise RwmaError(
+            f"explain takes one account, and {names} have one each. Name one, pick one with --symbol, or add --joint."
+        )
     day = calls.explain(backtest, parse_day("date", date or backtest.window.dates[-1]))
     console.warn(day.warnings)
     if request.command.json:

@@ -9,6 +9,7 @@ from rwma_backtest.analysis.cautions import notices_on
 from rwma_backtest.analysis.evaluate import command_of
 from rwma_backtest.daily.entries import Decision
 from rwma_backtest.engine.backtest import run_backtest
+from rwma_backtest.engine.symbol_window import SymbolWindow
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.notices import Notice
@@ -39,11 +40,12 @@ def last_day(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> LastD
     """Run one symbol's backtest, with `cuts` cuts in the look-ahead check."""
     backtest = run_backtest(prices, pool, settings, cuts)
     window = backtest.window
+    assert isinstance(window, SymbolWindow)
     return LastDay(
         call=next_call(backtest),
         start=window.dates[0].item(),
         prices=window.prices,
-        data_hash=window.series.digest(window.prices),
+        data_hash=window.data_hash,
         experts=len(window.experts),
         lags=window.lags,
         notices=tuple(notices_on(backtest)),

@@ -1,4 +1,4 @@
-"""One symbol's backtest: prices -> votes -> the window -> the learner -> its account."""
+"""A backtest: prices -> votes -> the window -> the learner -> its account."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,21 +6,26 @@ from functools import partial
 
 import numpy as np
 
+from rwma_backtest.engine.joint_rule import run_jointly
+from rwma_backtest.engine.joint_window import JointWindow
 from rwma_backtest.engine.learner_run import LearnerRun
 from rwma_backtest.engine.mixture_run import run_mixture
 from rwma_backtest.engine.priors import check_prior
-from rwma_backtest.engine.rule_run import run_rule
-from rwma_backtest.engine.window import Window, make_window
+from rwma_backtest.engine.symbol_rule import run_on_symbol
+from rwma_backtest.engine.symbol_window import SymbolWindow, make_window
+from rwma_backtest.engine.window import Window
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.lookahead import CUTS
 from rwma_backtest.experts.pool import Pool, make_pool
 from rwma_backtest.jit import in_threads, using_threads
 from rwma_backtest.learners.registry import WEALTH, make_rule, rule_spec
+from rwma_backtest.learners.rule import Rule
 from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.accounts import Account, follow_targets
-from rwma_backtest.trading.draws import ACTIONS
+from rwma_backtest.trading.draws import actions_of
+from rwma_backtest.trading.targets import Targets
 
 WORTH_A_THREAD = 2_000_000  # votes
 
@@ -31,13 +36,13 @@ class Trader:
 
     window: Window
     settings: Settings
-    calls: np.ndarray  # after each close, in the units of the votes
+    calls: np.ndarray  # after each close, in the units of the votes. In a joint run, days x symbols
     account: Account
 
     @property
     def actions(self) -> np.ndarray:
         """BUY, SELL or CASH after each close."""
-        return ACTIONS[np.sign(self.calls)]
+        return actions_of(self.calls)
 
 
 @dataclass(frozen=True)
@@ -64,11 +69,14 @@ def prepare(settings: Settings, series: OtherSeries | None = None) -> Pool:
 
 
 def run_backtest(prices: Prices, pool: Pool, settings: Settings, cuts: int = CUTS) -> Backtest:
-    """`cuts` is how many cut-off histories the look-ahead check tries."""
+    """Of one symbol. `cuts` is how many cut-off histories the look-ahead check tries."""
     with using_threads(settings.jobs):
-        window = make_window(prices, pool, settings, cuts)
-        learner = _learn(window, choose_learner(settings))
-        return trade_calls(learner, settings)
+        return backtest_on(make_window(prices, pool, settings, cuts), settings)
+
+
+def backtest_on(window: Window, settings: Settings) -> Backtest:
+    """Let the learner that the settings name learn, and trade its calls."""
+    return trade_calls(_learn(window, choose_learner(settings)), settings)
 
 
 def trade_calls(learner: LearnerRun, settings: Settings) -> Backtest:
@@ -80,8 +88,9 @@ def trade_calls(learner: LearnerRun, settings: Settings) -> Backtest:
 
 def trade_votes(window: Window, column: int, settings: Settings) -> Trader:
     """One expert on its own."""
-    votes = window.votes[:, column]
-    return Trader(window, settings, votes, follow_targets(votes / window.full, window.market, window.terms))
+    calls = window.votes_of(column)
+    targets = window.votes[:, [column]] if isinstance(window.votes, Targets) else calls / window.full
+    return Trader(window, settings, calls, follow_targets(targets, window.market, window.terms))
 
 
 def choose_learner(settings: Settings) -> ChosenLearner:
@@ -92,7 +101,14 @@ def choose_learner(settings: Settings) -> ChosenLearner:
     rule = make_rule(settings.learner, beta=settings.beta)
     if rule.majority and settings.objective != "hits":
         raise RwmaError(f"The learner {rule.name} has no option objective {settings.objective}: it counts wrong votes.")
-    return ChosenLearner(rule_spec(rule), partial(run_rule, rule=rule, settings=settings))
+    return ChosenLearner(rule_spec(rule), partial(_run_rule, rule=rule, settings=settings))
+
+
+def _run_rule(window: Window, rule: Rule, settings: Settings) -> LearnerRun:
+    if isinstance(window, JointWindow):
+        return run_jointly(window, rule, settings)
+    assert isinstance(window, SymbolWindow)
+    return run_on_symbol(window, rule, settings)
 
 
 def _refuse_options_of_rules(settings: Settings) -> None:
@@ -111,7 +127,7 @@ def _refuse_options_of_rules(settings: Settings) -> None:
 
 def _learn(window: Window, chosen: ChosenLearner) -> LearnerRun:
     """A learner needs all experts at once, so in a large pool the other cores keep the experts' books meanwhile."""
-    if window.votes.size < WORTH_A_THREAD:
+    if window.market.is_joint or len(window) * len(window.experts) < WORTH_A_THREAD:
         return chosen.run(window)
     jobs: list[Callable[[], object]] = [partial(chosen.run, window), lambda: (window.expert_hits, window.expert_money)]
     learner, _ = in_threads(lambda job: job(), jobs)

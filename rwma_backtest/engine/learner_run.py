@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rwma_backtest.engine.window import Window
+from rwma_backtest.engine.window import Table, Window
 from rwma_backtest.learners.player import TIE
 from rwma_backtest.trading.accounts import Account
 from rwma_backtest.trading.money import Terms
+from rwma_backtest.trading.targets import Targets
 
 BAND_SEEDS = 300
 
@@ -34,7 +35,9 @@ class LearnerRun(ABC):
     name: str  # its spec
     draw: str  # lazy, independent, fractional or none
     regret_unit: str
-    p_up: np.ndarray  # the weight of the experts that say up
+    p_up: (
+        np.ndarray
+    )  # the weight of the experts that say up. In a joint run, the mean of the equity that they hold long
     p_down: np.ndarray
     expected_call: np.ndarray  # the mean over all seeds, from -1 to 1; for a fractional draw, the mean target
     last: Snapshot  # after the last close
@@ -51,6 +54,14 @@ class LearnerRun(ABC):
     def trade(self, seed: int, terms: Terms, late: bool = False) -> Account:
         """The learner's account on some terms. If `late`, every trade waits one bar more."""
 
+    def final_equity(self, seed: int, terms: Terms, late: bool = False) -> float:
+        """The end of `trade`."""
+        return float(self.trade(seed, terms, late).equity[-1])
+
+    def followed(self, seed: int) -> np.ndarray | None:
+        """The expert that it follows on each day, if it draws one whole. -1 where all sleep."""
+        return None
+
     def equity_over_seeds(self, terms: Terms, every_day: bool = False) -> np.ndarray:
         """The final equity for each of the seeds 0 to 299, or days x seeds. One seed, if nothing is drawn."""
         curves = self.trade(0, terms).equity[:, np.newaxis]
@@ -62,10 +73,14 @@ class LearnerRun(ABC):
 
     def _side_of_the_mean(self) -> np.ndarray:
         """The calls of a learner that draws nothing. Rounding must not break a tie."""
+        if self.window.market.is_joint:  # a portfolio has no one side, so it is scored on what it holds
+            return self.expected_call
         sides = np.where(np.abs(self.expected_call) <= TIE, 0, np.sign(self.expected_call))
         return (sides * self.window.full).astype(np.int8)
 
 
-def delayed(targets: np.ndarray) -> np.ndarray:
+def delayed(targets: Table) -> Table:
     """Each day's targets a day later."""
+    if isinstance(targets, Targets):
+        return targets.a_day_late()
     return np.concatenate([np.zeros_like(targets[:1]), targets[:-1]])

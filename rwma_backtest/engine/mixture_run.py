@@ -18,8 +18,11 @@ from rwma_backtest.learners.registry import WEALTH
 from rwma_backtest.market.quality.recent import latest
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.accounts import Account, follow_targets, hold_sum
-from rwma_backtest.trading.ledger import Books, Flows, keep_books
+from rwma_backtest.trading.books import Books, Flows
+from rwma_backtest.trading.fills import in_any_symbol
+from rwma_backtest.trading.ledger import keep_books
 from rwma_backtest.trading.money import Terms
+from rwma_backtest.trading.targets import Targets
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,12 @@ def run_mixture(window: Window, settings: Settings) -> MixtureRun:
     flows = books.flows
     account = _account(flows, whole, terms)
 
-    def share_of_wealth(wealth: np.ndarray) -> np.ndarray:
-        return np.divide(wealth, flows.equity, out=np.zeros(len(whole)), where=account.equity * flows.equity > 0)
+    wealth = np.where(account.equity * flows.equity > 0, flows.equity, np.inf)  # nobody has a share after ruin
+    if isinstance(whole.votes, Targets):
+        longs, shorts = whole.votes.weighted(shares * books.curves / wealth[:, np.newaxis])
+        p_up, p_down, expected_call = longs.sum(axis=1), shorts.sum(axis=1), longs - shorts
+    else:
+        p_up, p_down, expected_call = flows.voting_up / wealth, flows.voting_down / wealth, flows.voting / wealth
 
     days = slice(window.lead_in, None)
     return MixtureRun(
@@ -68,9 +75,9 @@ def run_mixture(window: Window, settings: Settings) -> MixtureRun:
         name=WEALTH,
         draw="fractional",
         regret_unit="log wealth",
-        p_up=share_of_wealth(flows.voting_up)[days],
-        p_down=share_of_wealth(flows.voting_down)[days],
-        expected_call=share_of_wealth(flows.voting)[days],
+        p_up=p_up[days],
+        p_down=p_down[days],
+        expected_call=expected_call[days],
         last=_snapshot(shares, books.tally.equity, account.equity[-1], flows.shortfall, _is_bound(whole, terms)),
         shares=shares,
         account=account,
@@ -94,10 +101,10 @@ def _account(flows: Flows, window: Window, terms: Terms) -> Account:
     if terms == _sum_terms(terms) and not window.lead_in:
         return summed
     # Between the experts' orders the sum's share drifts with the price, as that of an account that holds it does.
-    latest_order = latest(summed.has_order[window.lead_in :])
+    latest_order = latest(in_any_symbol(summed.has_order[window.lead_in :]))
     targets = summed.position[window.lead_in :]
     account = follow_targets(targets if terms.band else targets[latest_order], window.market, terms)
-    return replace(account, position=np.where(account.equity > 0, targets, 0.0))
+    return replace(account, position=(targets.T * (account.equity > 0)).T)
 
 
 def _is_bound(whole: Window, terms: Terms) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rwma_backtest.engine.window import Window
+from rwma_backtest.engine.symbol_window import SymbolWindow
 from rwma_backtest.jit import kernel
 from rwma_backtest.learners.rounds import Rounds, WriteLosses, mistakes
 from rwma_backtest.learners.rule import Rule
@@ -31,7 +31,7 @@ class _Moves(NamedTuple):
     scale: np.ndarray  # the loss that counts as 1; zero to leave losses as they are
 
 
-def make_rounds(window: Window, rule: Rule, settings: Settings) -> Rounds:
+def make_rounds(window: SymbolWindow, rule: Rule, settings: Settings) -> Rounds:
     if settings.objective == "pnl":
         return _returns(window, rule, settings.sleeping)
     if settings.objective == "net" and window.terms.cost:
@@ -39,15 +39,10 @@ def make_rounds(window: Window, rule: Rule, settings: Settings) -> Rounds:
     return mistakes(window.votes, window.outcomes, settings.sleeping, window.full)
 
 
-def _mistakes_and_charges(window: Window, sleeping: bool) -> Rounds:
-    """The objective net: each expert's mistakes, plus what its trades cost, counted in mistakes.
-
-    A wrong call loses the day's move where a right one would gain it, so a mistake is worth twice the typical move.
-    """
+def _mistakes_and_charges(window: SymbolWindow, sleeping: bool) -> Rounds:
+    """The objective net: each expert's mistakes, plus what its trades cost, counted in mistakes."""
     cost, full = window.terms.cost, window.full
-    cap = min(cost / CALMEST_MOVE, 1.0)
-    typical = _past_returns(window).abs().ewm(halflife=NET_HALF_LIFE).mean().fillna(0).to_numpy()[-len(window) :]
-    charges = cost / (2 * np.maximum(typical, 1e-12))  # for trading the whole equity once
+    cap, charges = most_charged(cost), trading_charges(window.prices.close, cost)[-len(window) :]
     floor = float(window.terms.floor * full)
 
     def write_losses(rows: slice, losses: np.ndarray) -> None:
@@ -56,19 +51,20 @@ def _mistakes_and_charges(window: Window, sleeping: bool) -> Rounds:
     return _every_day(window, write_losses, sleeping, "mistakes and charges", scale=1 + cap)
 
 
-def _returns(window: Window, rule: Rule, sleeping: bool) -> Rounds:
+def _returns(window: SymbolWindow, rule: Rule, sleeping: bool) -> Rounds:
     """The objective pnl: each expert's daily return after its own costs, negated.
 
     A rule that needs losses from 0 to 1 gets them clipped by a scale that is known beforehand.
     """
     market, terms = window.market, window.terms
+    scale = clipping_scale(past_returns(window.prices.close) ** 2, terms.cost)
     # The last call has no outcome yet, so it gets zeros.
     moves = _Moves(
         overnight=np.append((market.fill[1:] - market.close[:-1]) / market.close[:-1], 0.0),
         daytime=np.append((market.close[1:] - market.fill[1:]) / market.close[:-1], 0.0),
         short_fee=np.append(terms.short_fees(market.dates)[1:], 0.0),
         interest=np.append(market.interest[1:], 0.0),
-        scale=np.zeros(len(window)) if rule.any_losses else _clipping_scale(window),
+        scale=np.zeros(len(window)) if rule.any_losses else scale[-len(window) :],
     )
     held = held_targets(window.votes, market)
 
@@ -78,7 +74,9 @@ def _returns(window: Window, rule: Rule, sleeping: bool) -> Rounds:
     return _every_day(window, write_losses, sleeping, "summed return" if rule.any_losses else "scaled loss")
 
 
-def _every_day(window: Window, write_losses: WriteLosses, sleeping: bool, unit: str, scale: float = 1.0) -> Rounds:
+def _every_day(
+    window: SymbolWindow, write_losses: WriteLosses, sleeping: bool, unit: str, scale: float = 1.0
+) -> Rounds:
     """Rounds in which a flat day counts too, since trading on it costs money."""
     return Rounds(
         write_losses,
@@ -91,16 +89,28 @@ def _every_day(window: Window, write_losses: WriteLosses, sleeping: bool, unit: 
     )
 
 
-def _clipping_scale(window: Window) -> np.ndarray:
+def trading_charges(close: np.ndarray, cost: float) -> np.ndarray:
+    """What trading the whole equity once costs after each close, in mistakes.
+
+    A wrong call loses the day's move where a right one would gain it, so a mistake is worth twice the typical move.
+    """
+    typical = past_returns(close).abs().ewm(halflife=NET_HALF_LIFE).mean().fillna(0).to_numpy()
+    return cost / (2 * np.maximum(typical, 1e-12))
+
+
+def most_charged(cost: float) -> float:
+    """The cap on a day's charge, which gives the losses a known range."""
+    return min(cost / CALMEST_MOVE, 1.0)
+
+
+def clipping_scale(squared_returns: pd.Series, cost: float) -> np.ndarray:
     """Three times the recent typical move, plus the cost of a reversal."""
-    squares = _past_returns(window) ** 2
-    typical = np.sqrt(squares.ewm(halflife=PNL_HALF_LIFE).mean().fillna(0).to_numpy())
-    return np.maximum(3 * typical[-len(window) :] + 2 * window.terms.cost, 1e-6)
+    typical = np.sqrt(squared_returns.ewm(halflife=PNL_HALF_LIFE).mean().fillna(0).to_numpy())
+    return np.maximum(3 * typical + 2 * cost, 1e-6)
 
 
-def _past_returns(window: Window) -> pd.Series:
-    """The return up to each close, the warm-up included."""
-    close = window.prices.close
+def past_returns(close: np.ndarray) -> pd.Series:
+    """The return up to each close."""
     before = np.roll(np.where(close > 0, close, np.nan), 1)
     return pd.Series(np.diff(close, prepend=np.nan) / before)
 

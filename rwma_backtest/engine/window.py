@@ -1,49 +1,82 @@
-"""The window: the days of a backtest, with the market and every expert's votes on them."""
+"""The window: the days of a backtest, with the market and every expert's votes on them.
 
+There are two kinds. In a joint window the market, the outcomes and every account have one more axis, for the symbols.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from rwma_backtest.errors import DataError, counted, some
-from rwma_backtest.experts.bars import Bars
-from rwma_backtest.experts.lookahead import check_pool
-from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.strategy import Experts
-from rwma_backtest.experts.voting import collect_votes
-from rwma_backtest.jit import blocks
-from rwma_backtest.market.other_series import OtherSeries, refuse_late_rates
-from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.quality.screen import screen
-from rwma_backtest.notices import Kind, Notice, notices_of
+from rwma_backtest.market.other_series import OtherSeries
+from rwma_backtest.notices import Notice
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.accounts import Account, follow_targets
-from rwma_backtest.trading.fills import Market, fill_warnings, make_market
-from rwma_backtest.trading.ledger import Books, Tally, keep_books
+from rwma_backtest.trading.books import Books, Tally
+from rwma_backtest.trading.fills import Market, by_symbol, in_any_symbol
+from rwma_backtest.trading.ledger import keep_books
 from rwma_backtest.trading.metrics import Hits, Money, count_hits, measure_money
 from rwma_backtest.trading.money import Terms
+from rwma_backtest.trading.targets import Targets
 
-CURVE_CELLS = 5_000_000  # of equity curves in memory at once
+Table = np.ndarray | Targets  # days x accounts of votes in one symbol, or of rows of targets in several
 
 
-@dataclass(frozen=True)
-class Window:
+@dataclass(frozen=True, kw_only=True)
+class Window(ABC):
     """What every learner plays on, and is measured against."""
 
-    prices: Prices  # up to the end, the warm-up included
+    name: str  # of the symbol, or of the portfolio
+    symbols: tuple[str, ...]
+    sources: tuple[str | None, ...]  # as the user typed them; None for what no command could name
+    dividends_known: bool  # all prices came with an adjusted close
     series: OtherSeries
     market: Market  # the window's days alone
     terms: Terms
     experts: Experts
-    votes: np.ndarray  # days x experts
-    full: int  # the vote that means the whole equity: 100 if any strategy is sized, and else 1
+    votes: Table  # days x experts
+    full: int  # the vote that means the whole equity: 100 if one symbol's votes are in percent, and else 1
     lags: Mapping[str, int]  # the least at which strategies read each of the other series
     notices: list[Notice]
     plugins: list[str]  # the strategies in the pool that are not built in
     inputs: list[Path]  # the files behind it, which no output may replace
-    longer: "Window | None" = None  # the same from an earlier day, if learning begins before the accounts do
+    longer: Self | None = None  # the same from an earlier day, if learning begins before the accounts do
+
+    @property
+    @abstractmethod
+    def data_hash(self) -> str:
+        """Of all the prices up to the end, the warm-up included."""
+
+    @property
+    @abstractmethod
+    def holding_targets(self) -> np.ndarray:
+        """Those of buy-and-hold after each close, as shares of equity."""
+
+    @abstractmethod
+    def as_table(self, calls: np.ndarray) -> Table:
+        """One account's calls, which are in the units of the votes, as a table with one column."""
+
+    @abstractmethod
+    def votes_of(self, column: int) -> np.ndarray:
+        """One expert's, as calls."""
+
+    @abstractmethod
+    def targets_on(self, row: int) -> np.ndarray:
+        """Experts x symbols of shares of equity, after one day's close."""
+
+    @abstractmethod
+    def expert_curves(self) -> Iterator[np.ndarray]:
+        """Days x experts of equity, a block of experts at a time."""
+
+    @abstractmethod
+    def _without_last_bars(self, count: int) -> Self:
+        """With prices that end so many days sooner."""
 
     def __len__(self) -> int:
         return len(self.votes)
@@ -53,7 +86,7 @@ class Window:
         return self.market.dates
 
     @property
-    def learning(self) -> "Window":
+    def learning(self) -> Self:
         """The days on which a learner learns."""
         return self.longer or self
 
@@ -62,17 +95,16 @@ class Window:
         """How many of those lie before this window."""
         return len(self.learning) - len(self)
 
-    def since(self, row: int) -> "Window":
+    def since(self, row: int) -> Self:
         """The days from `row` on. Every account starts afresh there, but a learner keeps what it has learned."""
         if row == 0:
             return self
         return replace(self, market=self.market[row:], votes=self.votes[row:], longer=self.learning)
 
-    def until(self, row: int) -> "Window":
+    def until(self, row: int) -> Self:
         """The days up to and including `row`."""
         return replace(
-            self,
-            prices=self.prices[: len(self.prices) - len(self) + row + 1],
+            self._without_last_bars(len(self) - 1 - row),
             market=self.market[: row + 1],
             votes=self.votes[: row + 1],
             longer=self.longer and self.longer.until(self.lead_in + row),
@@ -83,9 +115,18 @@ class Window:
         """The sign of the move after each day's close; 0 where it is flat or not yet known."""
         return self.market.outcomes
 
+    @cached_property
+    def scored(self) -> np.ndarray:
+        """The days after whose close anything moved."""
+        return in_any_symbol(self.outcomes)
+
     @property
     def scored_days(self) -> int:
-        return int(np.count_nonzero(self.outcomes))
+        return int(np.count_nonzero(self.scored))
+
+    def leads(self, targets: np.ndarray) -> np.ndarray:
+        """One account's hits less its misses on each day, from -1 to 1. Each target counts by its share of equity."""
+        return by_symbol(targets * self.outcomes).sum(axis=1)
 
     @cached_property
     def expert_hits(self) -> Hits:
@@ -109,7 +150,7 @@ class Window:
     @cached_property
     def holding(self) -> Account:
         """Buy-and-hold."""
-        return follow_targets(np.ones(len(self)), self.market, self.terms)
+        return follow_targets(self.holding_targets, self.market, self.terms)
 
     @property
     def best_by_hit_rate(self) -> int:
@@ -120,56 +161,13 @@ class Window:
         return int(self.expert_money.total_return.argmax())
 
     @cached_property
-    def halves(self) -> tuple["Window", "Window"]:
+    def halves(self) -> tuple[Self, Self]:
         """The first and the second half. The second starts from the close on which the first ends."""
         middle = len(self) // 2
         return self.until(middle), self.since(middle)
 
-    def expert_curves(self) -> Iterator[np.ndarray]:
-        """Days x experts of equity, a block of experts at a time."""
-        for columns in blocks(len(self.experts), max(CURVE_CELLS // len(self), 16)):
-            yield keep_books(
-                self.votes[:, columns], self.market, self.terms, self.full, curves=True, with_risk=False
-            ).curves
 
-
-def make_window(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Window:
-    """Screen the prices, let the experts vote, check them for look-ahead on `cuts` cuts, and choose the start."""
-    screened = screen(prices.until(settings.end))
-    prices, series = screened.prices, pool.series
-    bars = Bars(prices, series.others)
-    votes = collect_votes(pool.experts, bars, pool.optional)
-    check_pool(votes, prices, cuts, series.others)
-    if prices.close[-1] == 0:
-        votes.table[-1] = 0  # after a bankruptcy there is nothing left to call
-
-    first, start = _first_bars(prices.dates, votes.ready, settings)
-    screened.refuse_doubts(first)
-    refuse_late_rates(series.rates, prices.dates[first].item(), "--learn-from" if settings.learn_from else "--start")
-    market = make_market(screened, settings.fill, series.rates)
-    pool_warnings = [*pool.warnings, *votes.warnings, *_late_experts(votes.experts, votes.ready, first)]
-    window = Window(
-        prices=prices,
-        series=series,
-        market=market[first:],
-        terms=Terms.of(settings),
-        experts=votes.experts,
-        votes=votes.table[first:],
-        full=votes.full,
-        lags=bars.used_others,
-        notices=[
-            *screened.notices(first),
-            *notices_of(Kind.SOURCE, series.warnings(prices.dates[-1].item())),
-            *notices_of(Kind.FILLS, fill_warnings(market[start:], settings.fill)),
-            *notices_of(Kind.POOL, pool_warnings),
-        ],
-        plugins=[each.name for each in votes.strategies if not each.built_in or each in pool.signals],
-        inputs=[prices.origin.path, *pool.inputs] if prices.origin.path else pool.inputs,
-    )
-    return window.since(start - first)
-
-
-def _first_bars(dates: np.ndarray, ready: np.ndarray, settings: Settings) -> tuple[int, int]:
+def first_bars(dates: np.ndarray, ready: np.ndarray, settings: Settings) -> tuple[int, int]:
     """The rows on which the learning and the accounts begin.
 
     By default both begin when all experts are ready. One that needs over half of the history is not waited for.
@@ -190,7 +188,7 @@ def _first_bars(dates: np.ndarray, ready: np.ndarray, settings: Settings) -> tup
     return first, start
 
 
-def _late_experts(experts: Experts, ready: np.ndarray, first: int) -> list[str]:
+def late_experts(experts: Experts, ready: np.ndarray, first: int) -> list[str]:
     late = [experts.names[column] for column in np.flatnonzero(ready > first)]
     if not late:
         return []

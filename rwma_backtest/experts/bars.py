@@ -62,7 +62,8 @@ class Bars:
         self.used_others: dict[str, int] = {}  # the least lag at which each was read
         self.fitted = fitted  # shared among the cuts of one look-ahead check
         # Cut here, so that wherever our bars end, nothing later is within a strategy's reach.
-        self._others = {name: other[other.dates <= prices.dates[-1]] for name, other in others.items()}
+        last = prices.dates[-1] if len(prices) else np.datetime64("NaT")
+        self._others = {name: other[other.dates <= last] for name, other in others.items()}
         self._aligned: dict[tuple[str, int], Bars] = {}
 
     def __len__(self) -> int:

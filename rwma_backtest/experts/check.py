@@ -1,12 +1,13 @@
 """The thorough check of a strategy, for `rwma check` and users' own tests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rwma_backtest import progress
 from rwma_backtest.errors import StrategyError
+from rwma_backtest.experts.allocation_check import check_allocation
 from rwma_backtest.experts.bars import NO_OTHERS, Bars, Others
 from rwma_backtest.experts.lookahead import check_cuts, check_repeats, choose_cuts
 from rwma_backtest.experts.running import place
@@ -34,11 +35,13 @@ class Checked:
     error: StrategyError | None
 
 
-def check_experts(experts: Experts, prices: Prices | None = None, others: Others = NO_OTHERS) -> Iterator[Checked]:
-    """Check each strategy among `experts`, by default on the S&P 500 sample."""
-    on_sample = prices is None
-    if prices is None:
-        prices = load_one(SAMPLES[0], Settings())
+def check_experts(experts: Experts, symbols: Sequence[Prices] = (), others: Others = NO_OTHERS) -> Iterator[Checked]:
+    """Check each strategy among `experts` on the first of `symbols`, and each allocation on them all.
+
+    By default those are the samples.
+    """
+    on_sample = not symbols
+    prices = load_one(SAMPLES[0], Settings()) if on_sample else symbols[0]
     grids: dict[Strategy, list[Expert]] = {}
     for expert in experts:
         grids.setdefault(expert.strategy, []).append(expert)
@@ -48,6 +51,9 @@ def check_experts(experts: Experts, prices: Prices | None = None, others: Others
         error = None
         try:
             for expert in variants:
+                if strategy.allocates:
+                    cuts += check_allocation(expert, symbols, others)
+                    continue
                 history = prices
                 # Part of the sample is enough, unless the expert would pass by never voting in it.
                 if on_sample and _votes(expert, Bars(prices[:SAMPLE_BARS], others)).table.any():

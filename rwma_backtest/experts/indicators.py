@@ -78,7 +78,7 @@ class Indicators:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        room = max(CACHE_BYTES // source.line_bytes(), LEAST_CACHED)
+        room = max(CACHE_BYTES // max(source.line_bytes(), 1), LEAST_CACHED)
         self._cached = lru_cache(room)(partial(_indicator, source))
 
     @cached_property

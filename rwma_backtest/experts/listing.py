@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from rwma_backtest.experts.builtin import BUILT_IN, DEFAULT
+from rwma_backtest.experts.builtin import ALLOCATIONS, BUILT_IN, DEFAULT
 from rwma_backtest.experts.plugins import installed_strategies, load_plugins
 from rwma_backtest.experts.pool import catalog
 from rwma_backtest.experts.strategy import REQUIRED, Strategy
@@ -14,6 +14,7 @@ from rwma_backtest.specs import spell
 @dataclass(frozen=True)
 class Listed:
     name: str
+    kind: str  # strategy or allocation
     group: str
     parameters: dict[str, str | None]  # each one's default, if it has one
     experts: list[str]  # that its bare name stands for
@@ -28,7 +29,7 @@ def list_strategies(paths: Iterable[Path]) -> tuple[list[Listed], list[str]]:
     listed = []
     for each in known.values():
         group = each.function.__module__.rpartition(".")[2] if each.built_in else "plugins"
-        listed.append(_listed(each, group, each.experts().names, each in DEFAULT or each in plugins))
+        listed.append(_listed(each, group, each.experts().names, each in (*DEFAULT, *ALLOCATIONS, *plugins)))
 
     installed, problems = installed_strategies()
     for each in installed:
@@ -41,4 +42,4 @@ def list_strategies(paths: Iterable[Path]) -> tuple[list[Listed], list[str]]:
 
 def _listed(each: Strategy, group: str, experts: list[str], in_default_pool: bool) -> Listed:
     parameters = {key: None if value is REQUIRED else spell(value) for key, value in each.defaults.items()}
-    return Listed(each.name, group, parameters, experts, in_default_pool, each.doc)
+    return Listed(each.name, each.kind, group, parameters, experts, in_default_pool, each.doc)

@@ -55,7 +55,7 @@ def _load_path(path: Path) -> tuple[list[Strategy], dict[str, Path]]:
         for file in files:
             strategies += _strategies_in(_run_file(file))
     if not strategies and not path.is_dir():
-        raise StrategyError(f"{path} defines no strategy. Put @rb.strategy above its function.")
+        raise StrategyError(f"{path} defines no strategy. Put @rb.strategy or @rb.allocation above its function.")
     imported = [Path(sys.modules[name].__file__ or "") for name in sorted(_siblings)]
     in_folder = [file for file in [*files, *imported] if file.is_relative_to(folder)]
     return strategies, {file.relative_to(folder).as_posix(): file for file in in_folder}

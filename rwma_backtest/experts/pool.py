@@ -1,11 +1,13 @@
 """From specs, plugins and signal files to the pool of experts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from types import FunctionType
 
 from rwma_backtest.errors import RwmaError, StrategyError, some, unknown
-from rwma_backtest.experts.builtin import BUILT_IN, DEFAULT, ENSEMBLES
+from rwma_backtest.experts.builtin import ALLOCATIONS, BUILT_IN, DEFAULT, ENSEMBLES
 from rwma_backtest.experts.plugins import installed_strategies, load_plugins
 from rwma_backtest.experts.signals import signal_strategies
 from rwma_backtest.experts.strategy import Experts, Rule, Strategy, strategy
@@ -13,7 +15,8 @@ from rwma_backtest.market.other_series import OtherSeries, load_other_series
 from rwma_backtest.settings import Settings
 from rwma_backtest.specs import parse_spec
 
-GROUPS = ("default", "ensembles")
+NAMED_GROUPS = {"ensembles": ENSEMBLES, "allocations": ALLOCATIONS}
+GROUPS = ("default", *NAMED_GROUPS)
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,25 @@ class Pool:
     inputs: list[Path]  # those, and the files of signals and other series
     warnings: list[str]
     series: OtherSeries  # that the run reads beside each symbol's prices
+
+    @cached_property
+    def allocations(self) -> Experts:
+        return self.experts.of_kind(allocations=True)
+
+    @cached_property
+    def voters(self) -> Experts:
+        """The experts that vote on one symbol at a time."""
+        return self.experts.of_kind(allocations=False) if self.allocations else self.experts
+
+    @cached_property
+    def named_allocations(self) -> Experts:
+        """Those that were asked for. The default pool's own leave it if there is only one symbol."""
+        is_default = [each.strategy.built_in and each.name in self.optional for each in self.allocations]
+        return self.allocations.take([at for at, default in enumerate(is_default) if not default])
+
+    def plugins_among(self, strategies: Iterable[Strategy]) -> list[str]:
+        """The names of those that are not built in."""
+        return [each.name for each in strategies if not each.built_in or each in self.signals]
 
 
 def make_pool(settings: Settings, series: OtherSeries | None = None) -> Pool:
@@ -60,6 +82,10 @@ def make_pool(settings: Settings, series: OtherSeries | None = None) -> Pool:
     experts = Experts.joined(map(experts_of, wanted))
     if signals and set(experts.strategies).isdisjoint(signals):  # all columns join, unless some were named
         experts = Experts.joined([experts, *(each.experts() for each in signals)])
+    if "default" in wanted and (settings.joint or experts.of_kind(allocations=True)):
+        allocations = _named("allocations", known)
+        optional.update(set(allocations.names) - set(experts.names))
+        experts = Experts.joined([experts, allocations])
     if not experts:
         raise RwmaError("The pool is empty. Name at least one strategy.")
     series = series or load_other_series(settings)
@@ -101,7 +127,11 @@ def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:
         first = known.setdefault(each.name, each)
         if each.name in GROUPS:
             raise StrategyError(f"The name {each.name} in {each.file} is reserved. Rename the strategy.")
-        if first.file != each.file or _code(first) != _code(each) or first.sized != each.sized:
+        if (
+            first.file != each.file
+            or _code(first) != _code(each)
+            or (first.sized, first.kind) != (each.sized, each.kind)
+        ):
             raise StrategyError(
                 f"The name {each.name} is used twice, in {_home(first)} and in {_home(each)}. Rename one."
             )
@@ -122,8 +152,8 @@ def _code(each: Strategy) -> object:
 
 def _named(text: str, known: dict[str, Strategy]) -> Experts:
     """The experts that one spec stands for."""
-    if text == "ensembles":
-        return Experts.joined(each.experts() for each in ENSEMBLES)
+    if text in NAMED_GROUPS:
+        return Experts.joined(each.experts() for each in NAMED_GROUPS[text])
     if text in known:  # a column of signals may have any name
         return known[text].experts()
     spec = parse_spec(text)

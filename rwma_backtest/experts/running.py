@@ -26,13 +26,18 @@ def values_of(expert: tuple[str, Strategy, Arguments], bars: Bars, days: int) ->
     except MissingColumn:
         raise
     except (Exception, SystemExit) as error:
-        raise StrategyError(f"The strategy {name} failed{place(strategy, error)}: {_cause(error)}") from error
+        raise failure(name, strategy, error) from error
     if type(values) is np.ndarray and values.dtype is FLOAT and values.shape == (days,):
         return values
     try:
         return _as_floats(values, bars)
     except (TypeError, ValueError) as error:
         raise StrategyError(f"The strategy {name}{place(strategy)} {error}") from None
+
+
+def failure(name: str, strategy: Strategy, error: BaseException) -> StrategyError:
+    """The error for an expert whose own code raised one."""
+    return StrategyError(f"The {strategy.kind} {name} failed{place(strategy, error)}: {_cause(error)}")
 
 
 def place(strategy: Strategy, error: BaseException | None = None) -> str:

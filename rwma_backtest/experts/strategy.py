@@ -34,6 +34,11 @@ class Strategy:
     file: str
     doc: str
     sized: bool = False  # its value is the share of equity to hold, and not only a sign
+    allocates: bool = False  # it takes the universe, and returns targets for all its symbols
+
+    @property
+    def kind(self) -> str:
+        return "allocation" if self.allocates else "strategy"
 
     def __call__(self, *arguments: object, **keywords: object) -> Any:
         """What the function returns, so that one strategy can build on another."""
@@ -137,6 +142,11 @@ class Experts:
             strategies=[self.strategies[at] for at in places],
             arguments=[self.arguments[at] for at in places],
         )
+
+    def of_kind(self, allocations: bool) -> "Experts":
+        """The allocations among them, or the strategies."""
+        wanted = {each for each in set(self.strategies) if each.allocates == allocations}
+        return self.take([at for at, each in enumerate(self.strategies) if each in wanted] if wanted else [])
 
     def parameters(self) -> dict[str, list[object]]:
         """For each parameter's name, every expert's value of it, or None where an expert has no such parameter."""

@@ -78,8 +78,11 @@ class Player:
         self.expert_losses = np.zeros(len(prior))  # over each expert's waking rounds
         self._loss_while_awake = np.zeros(len(prior))
 
-    def play(self, rounds: Rounds, first: int = 0, stop: int | None = None) -> Played:
-        """Play the rounds from `first` up to `stop`, by default all, and add them to the totals."""
+    def play(self, rounds: Rounds, first: int = 0, stop: int | None = None, kept: np.ndarray | None = None) -> Played:
+        """Play the rounds from `first` up to `stop`, by default all, and add them to the totals.
+
+        Rounds without votes can have their weights `kept`, in an array of those rounds x experts and in any scale.
+        """
         if self.rule.majority and rounds.outcomes is None:
             raise RwmaError(f"The learner {self.rule.name} counts wrong votes, so it needs the objective hits.")
         if stop is None:
@@ -90,7 +93,7 @@ class Player:
             all_asleep[:] = ~rounds.awake[rows].any(axis=1)
         scored = rounds.scored[rows] & ~all_asleep
 
-        advance = self._advance(rounds, rows, scored)
+        advance = self._advance(rounds, rows, scored, kept)
         lead, expected = advance.lead, advance.expected
         if self.rule.majority and len(self.prior) > 1 and rounds.outcomes is not None:
             # The heavier side takes the whole call, and a tie goes up.
@@ -104,7 +107,7 @@ class Player:
         self.total_loss += float(expected.sum())
         return Played(p_up=np.where(all_asleep, np.nan, vote_share(lead)), losses=expected, by_vote=_by_vote(advance))
 
-    def _advance(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> _Advance:
+    def _advance(self, rounds: Rounds, rows: slice, scored: np.ndarray, kept: np.ndarray | None) -> _Advance:
         """Let the rule learn from some rounds, by its quick way if it can."""
         if rounds.outcomes is not None and rounds.votes is not None and rounds.full == 1 and not self.sleeping:
             outcomes = rounds.outcomes[rows]
@@ -113,9 +116,9 @@ class Player:
                 lead, cast = means.T
                 expected_mistakes = (np.abs(outcomes) - outcomes * lead) / 2
                 return _Advance(lead, cast, expected_mistakes, np.empty((len(lead), 0)))
-        return self._advance_in_blocks(rounds, rows, scored)
+        return self._advance_in_blocks(rounds, rows, scored, kept)
 
-    def _advance_in_blocks(self, rounds: Rounds, rows: slice, scored: np.ndarray) -> _Advance:
+    def _advance_in_blocks(self, rounds: Rounds, rows: slice, scored: np.ndarray, kept: np.ndarray | None) -> _Advance:
         """The way that every rule has: make a block of losses, let the rule weigh it, and score those weights."""
         experts = len(self.prior)
         size = max(1, min(BLOCK_CELLS // experts, len(scored)))
@@ -133,6 +136,8 @@ class Player:
             self.rule.advance(self.state, Block(losses, scored[here], awake), weights)
             sums = lead[here], cast[here], expected[here]
             _score(weights, losses, scored[here], awake, votes[part], *sums, self.expert_losses)
+            if kept is not None:
+                kept[here] = weights
             if rounds.full > 1:
                 _add_by_size(weights, votes[part], rounds.full, by_size[here])
         return _Advance(lead / rounds.full, cast, expected, by_size)

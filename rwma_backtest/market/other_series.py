@@ -15,6 +15,7 @@ from rwma_backtest.market.quality.recent import YEAR
 from rwma_backtest.market.quality.rows import drop_padding
 from rwma_backtest.market.quality.screen import screen
 from rwma_backtest.market.sources import find_sources, load, only, pick, read_frame
+from rwma_backtest.market.universe import UniversePrices
 from rwma_backtest.settings import Settings
 from rwma_backtest.settings.checks import MOST_INTEREST
 
@@ -45,8 +46,8 @@ class OtherSeries:
             said.append(f"The interest rates end on {self.rates.dates[-1]}. The last, {last}, is used from then on.")
         return said
 
-    def digest(self, prices: Prices) -> str:
-        """A hash of one symbol's prices, and of these series as far as those go."""
+    def digest(self, prices: Prices | UniversePrices) -> str:
+        """A hash of a run's own prices, and of these series as far as those go."""
         if not self.all:
             return prices.digest()
         named = {f"other {name}": each for name, each in self.others.items()}

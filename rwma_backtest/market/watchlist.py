@@ -84,6 +84,16 @@ def gather(sources: object, settings: Settings) -> Watchlist:
     return Watchlist(entries, failed, labels, is_portfolio)
 
 
+def load_all(sources: object, settings: Settings) -> list[Prices]:
+    """Every symbol of what `gather` takes. The first that cannot be read is an error."""
+    watchlist = gather(sources, settings)
+    loaded = [prices for entry in watchlist.entries for prices in symbols_of(entry, settings).values()]
+    for fault in [*map(DataError, watchlist.failed.values()), *loaded]:
+        if isinstance(fault, DataError):
+            raise fault
+    return [prices for prices in loaded if isinstance(prices, Prices)]
+
+
 def _find(given: list[_Wanted]) -> tuple[list[_Wanted], dict[str, str]]:
     """Each path or ticker as its Sources, and the reason for each that has none. One named twice counts once."""
     found: dict[object, _Wanted] = {}

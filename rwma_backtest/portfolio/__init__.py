@@ -1,1 +1,1 @@
-"""A portfolio of separate accounts: one backtest per symbol, and their sum."""
+"""Several symbols: in separate accounts, which are added up, or in one joint account."""

@@ -9,7 +9,7 @@ import numpy as np
 from rwma_backtest.analysis import compare
 from rwma_backtest.analysis.compare import Trial, Trials
 from rwma_backtest.analysis.figures import figures_at
-from rwma_backtest.engine.window import make_window
+from rwma_backtest.engine.symbol_window import make_window
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.jit import using_threads
 from rwma_backtest.market.other_series import Rates

@@ -42,6 +42,12 @@ class Shares:
             return [Notice(Kind.WEIGHTS, "weights names none of these symbols, so all have an equal share.")]
         return []
 
+    def as_used(self, weights: Mapping[str, float], failed: Mapping[str, str]) -> Mapping[str, float]:
+        """For the command that repeats a run, which would be refused the weights of the workspace's other symbols."""
+        if not self._settings.spare_weights or failed:
+            return self._settings.weights
+        return weights if len(set(weights.values())) > 1 else {}
+
 
 def starting_cash(watchlist: Watchlist, settings: Settings) -> list[float]:
     """The cash of each entry's own run. Only a fixed fee makes that matter, and then it is the symbol's share."""

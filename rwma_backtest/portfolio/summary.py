@@ -1,7 +1,7 @@
 """A portfolio's summary, from the sums over its symbols."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,18 +9,18 @@ import numpy as np
 
 from rwma_backtest.analysis.benchmark import hold_benchmark
 from rwma_backtest.analysis.figures import band_of, figures_at, lead_of_a_win
-from rwma_backtest.errors import some
 from rwma_backtest.market.other_series import OtherSeries
-from rwma_backtest.notices import Kind, Notice
+from rwma_backtest.notices import Notice
+from rwma_backtest.portfolio.shares import Shares
 from rwma_backtest.portfolio.tasks import Member
+from rwma_backtest.portfolio.warnings import failure_notices, of_many_symbols
 from rwma_backtest.results.summary import Assumptions, Evaluation, Figures, Summary
 from rwma_backtest.settings import Settings
 from rwma_backtest.settings.repeat import repeat_command
 from rwma_backtest.trading.fills import interest_since_last
 from rwma_backtest.trading.metrics import measure_curve
 
-MOST_WARNINGS = 8
-MOST_ALARMS = 3  # of one kind
+LISTED = "are listed by symbol, in the report and in --json"
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,8 @@ def evaluate_portfolio(
         notices = [*notices, *benchmark.notices]
     over_seeds = sums.per_unit(sums.over_seeds)
     end = sums.dates[-1].item()
+    weights = Shares(settings).as_used({name: each.weight for name, each in sums.members.items()}, sums.failed)
+    by_symbol = {name: member.notices for name, member in members.items()}
     summary = Summary(
         symbol=f"Portfolio of {len(members) + len(sums.failed):,}",
         start=sums.dates[0].item(),
@@ -103,9 +105,9 @@ def evaluate_portfolio(
         band=band_of(over_seeds, rows["buy_and_hold"]),
         growth_lead=lead_of_a_win(curves, sums.dates),
         assumptions=_assumptions(summaries, settings),
-        notices=(*_failures(sums.failed), *notices, *_members_notices(members)),
+        notices=(*failure_notices(sums.failed), *notices, *of_many_symbols(by_symbol, LISTED)),
         data_hash=hashlib.sha256("".join(each.data_hash for each in summaries).encode()).hexdigest()[:16],
-        command=repeat_command(sources, replace(settings, end=end, weights=_used_weights(sums, settings))),
+        command=repeat_command(sources, replace(settings, end=end, weights=weights)),
         members=members,
         weights={name: member.weight / sums.whole_weight for name, member in sums.members.items()},
         failed=sums.failed,
@@ -121,50 +123,9 @@ def _hit_rate_when_voting(rows: list[Figures], summaries: list[Summary]) -> floa
     return float(np.nansum(hits) / np.nansum(days_voted)) if np.nansum(days_voted) else np.nan
 
 
-def _used_weights(sums: Sums, settings: Settings) -> Mapping[str, float]:
-    """Without those of the workspace's other symbols, which a command line would be refused for."""
-    if not settings.spare_weights or sums.failed:
-        return settings.weights
-    weights = {name: member.weight for name, member in sums.members.items()}
-    return weights if len(set(weights.values())) > 1 else {}
-
-
 def _assumptions(summaries: list[Summary], settings: Settings) -> Assumptions:
     fills: Counter[str] = Counter()
     for each in summaries:
         fills.update(each.assumptions.fills)
     dividends_known = all(each.assumptions.dividends_known for each in summaries)
     return replace(summaries[0].assumptions, fills=fills, cash=settings.cash, dividends_known=dividends_known)
-
-
-def _failures(failed: Mapping[str, str]) -> list[Notice]:
-    texts = [f"Left out {name}: {reason.removeprefix(f'{name}: ')}" for name, reason in failed.items()]
-    if len(texts) > MOST_WARNINGS:
-        texts[MOST_WARNINGS:] = [f"{len(texts) - MOST_WARNINGS:,} more were left out; the report and --json list them."]
-    if any(" --" in reason for reason in failed.values()):
-        texts.append(
-            "To mend one symbol alone, set its options in rwma.toml under [symbols.NAME], "
-            'like splits = { 2020-08-31 = 4 }, encoding = "cp1252" or raw_close = true.'
-        )
-    return [Notice(Kind.LEFT_OUT, text) for text in texts]
-
-
-def _members_notices(members: Mapping[str, Summary]) -> list[Notice]:
-    """Each distinct warning once, with its symbols. The grave ones come first, and no kind of those is cut off."""
-    symbols_of: dict[Notice, list[str]] = defaultdict(list)
-    for name, summary in members.items():
-        for notice in summary.notices:
-            symbols_of[notice].append(name)
-    named = [Notice(notice.kind, f"{some(names)}: {notice.text}") for notice, names in symbols_of.items()]
-
-    shown = []
-    for kind in dict.fromkeys(notice.kind for notice in named if notice.grave):
-        shown += _first_few([notice for notice in named if notice.kind is kind], MOST_ALARMS)
-    return shown + _first_few([notice for notice in named if not notice.grave], MOST_WARNINGS)
-
-
-def _first_few(notices: list[Notice], most: int) -> list[Notice]:
-    if len(notices) <= most:
-        return notices
-    rest = f"{len(notices) - most:,} more like these are listed by symbol, in the report and in --json."
-    return [*notices[:most], Notice(notices[most].kind, rest)]

@@ -6,7 +6,8 @@ import numpy as np
 
 from rwma_backtest.analysis.evaluate import evaluate
 from rwma_backtest.engine.backtest import run_backtest
-from rwma_backtest.engine.window import Window, make_window
+from rwma_backtest.engine.symbol_window import make_window
+from rwma_backtest.engine.window import Window
 from rwma_backtest.errors import DataError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.strategy import Experts, strategy

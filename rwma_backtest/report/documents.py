@@ -1,5 +1,6 @@
 """Results as the JSON documents that the manual describes."""
 
+from dataclasses import replace
 from typing import Any
 
 from rwma_backtest.output import plain
@@ -13,11 +14,14 @@ Document = dict[str, Any]  # in the types of strict JSON
 
 
 def summary_document(summary: Summary) -> Document:
-    """`rwma run --json`, for one symbol."""
+    """`rwma run --json`, for one account."""
     document = _shared(summary)
     document["learner"] |= {"draw": summary.assumptions.draw, "sleeping": summary.assumptions.sleeping}
     trips = summary.round_trips
     document["learner"] |= plain({**vars(trips["all"]), "long": trips["long"], "short": trips["short"]})
+    if summary.universe:
+        document |= {name: dict(getattr(summary, name)) for name in ("weights", "parts", "failed")}
+        document["universe"] = list(summary.universe)
     assert summary.next_call
     return document | {
         "scored_days": summary.scored_days,
@@ -27,9 +31,20 @@ def summary_document(summary: Summary) -> Document:
 
 
 def call_document(call: Call) -> Document:
-    document = plain(call)
+    document = plain(replace(call, by_symbol={}))
     del document["held_target"]  # it only serves the instruction's words
+    if call.by_symbol:
+        document["by_symbol"] = {name: _symbols_call(each) for name, each in call.by_symbol.items()}
+    else:
+        del document["by_symbol"], document["following"]
+        for leader in document["leaders"]:
+            del leader["targets"]
     return document | {"instruction": calls.instruction(call)}
+
+
+def _symbols_call(call: Call) -> Document:
+    """One symbol of a joint run, without what all share."""
+    return plain({name: getattr(call, name) for name in ("action", "p_up", "p_down", "position", "held", "order")})
 
 
 def portfolio_document(summary: Summary) -> Document:
@@ -76,6 +91,9 @@ def explanation_document(explanation: Explanation) -> Document:
     """`rwma explain --json`. The call's own fields stand at the top level."""
     document = plain(explanation)
     del document["call"]
+    if not explanation.call.by_symbol:
+        (trade,) = document.pop("trades") or [None]
+        document["trade"] = trade and {key: value for key, value in trade.items() if key != "symbol"}
     call = call_document(explanation.call)
     return {"date": call.pop("as_of"), "experts": call.pop("leaders"), **call, **document}
 

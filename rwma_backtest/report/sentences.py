@@ -8,6 +8,10 @@ from rwma_backtest.report import calls
 from rwma_backtest.results.summary import TIE, Assumptions, Summary
 
 UNKNOWN_DIVIDENDS = "Without an adjusted close, dividends count only if the source put them in its closes."
+OF_A_LIST = (
+    "A list of today's members leaves out those that failed, which flatters the past. Currencies are not converted."
+)
+RISK_GAP = 0.1  # in the Sharpe ratio, or in the deepest fall as a share of equity, that is worth a word
 DRAWN = {"lazy": "so as to trade least (the lazy draw)", "independent": "afresh each day (the independent draw)"}
 PRIORS = {
     "holding": "Buy-and-hold starts with half of the weight, so a rule must prove itself against it.",
@@ -27,18 +31,40 @@ def heading(summary: Summary) -> str:
 
 def verdict(summary: Summary) -> str:
     """The result, as frank about a loss as about a win."""
+    holding = "holding all" if summary.members or summary.universe else "buy-and-hold"
+    said = [f"{_left_out(summary)}{_against_holding(summary, holding)}.", _risk(summary), _record(summary)]
+    return " ".join(filter(None, said))
+
+
+def _risk(summary: Summary) -> str:
+    """A word on risk, where it tells another story than the return."""
+    own, held = summary.learner, summary.buy_and_hold
+    sharpe_lead, smaller_fall = own.sharpe - held.sharpe, own.max_drawdown - held.max_drawdown
+    figures = (
+        f"its deepest fall was {share(-own.max_drawdown, 0)} against {share(-held.max_drawdown, 0)}, and its Sharpe "
+        f"ratio {figure(own.sharpe)} against {figure(held.sharpe)}"
+    )
+    if summary.beat_holding and (sharpe_lead < -RISK_GAP or smaller_fall < -RISK_GAP):
+        return f"But it paid for that in risk: {figures}."
+    lost = own.total_return < held.total_return - TIE
+    if lost and sharpe_lead > 0 and (sharpe_lead > RISK_GAP or smaller_fall > RISK_GAP):
+        return f"But it earned more for the risk that it took: {figures}."
+    return ""
+
+
+def _record(summary: Summary) -> str:
     if summary.members:
         wins = sum(member.beat_holding for member in summary.members.values())
-        return (
-            f"{_left_out(summary)}{_against_holding(summary, 'holding all')}. "
-            f"{'With this seed it' if summary.band.seeds > 1 else 'It'} beat holding on {wins:,} of "
-            f"{counted(len(summary.members), 'symbol')}."
-        )
+        who = "With this seed it" if summary.band.seeds > 1 else "It"
+        return f"{who} beat holding on {wins:,} of {counted(len(summary.members), 'symbol')}."
     if summary.only_strategy:
-        return f"{_against_holding(summary, 'buy-and-hold')}. {_own_record(summary)}"
+        return _own_record(summary)
+    if summary.universe:
+        best = summary.rows["best_by_return"]
+        return f"The best portfolio in hindsight, {best.name}, returned {change(best.total_return)}."
     return (
-        f"{_against_holding(summary, 'buy-and-hold')}. It called {share(summary.learner.hit_rate)} of days right, "
-        f"against {share(summary.rows['best_by_hit_rate'].hit_rate)} for the best strategy in hindsight and "
+        f"It called {share(summary.learner.hit_rate)} of days right, against "
+        f"{share(summary.rows['best_by_hit_rate'].hit_rate)} for the best strategy in hindsight and "
         f"{share(summary.buy_and_hold.hit_rate)} for always buying."
     )
 
@@ -52,6 +78,8 @@ def _own_record(summary: Summary) -> str:
         f"It voted on {share(own.voting_rate, 0)} of days and was right on {share(own.hit_rate_when_voting)} of those, "
         f"where always buying is right on {share(summary.buy_and_hold.hit_rate)} of all days."
     )
+    if summary.universe:
+        record = f"It was in the market on {share(own.exposure, 0)} of days."
     if not trips.round_trips:
         return record
     return f"{record} It won {share(trips.win_rate, 0)} of {counted(trips.round_trips, 'round trip')}."
@@ -61,7 +89,10 @@ def _left_out(summary: Summary) -> str:
     if not summary.failed:
         return ""
     in_cash = 1 - sum(summary.weights.values())
-    return f"{some(summary.failed)} failed and could not be run, so {share(in_cash, 0)} of the account stays in cash. "
+    failed = f"{some(summary.failed)} failed and could not be run"
+    if summary.universe:
+        return f"{failed}, so every strategy leaves {share(in_cash, 0)} in cash, and no allocation can buy it. "
+    return f"{failed}, so {share(in_cash, 0)} of the account stays in cash. "
 
 
 def _against_holding(summary: Summary, holding: str) -> str:
@@ -99,7 +130,14 @@ def assumptions(summary: Summary) -> list[str]:
         said.insert(
             0,
             f"Each symbol has its own account and {portion} the cash, which is never rebalanced and sits idle, "
-            "without interest, outside its dates. Currencies are not converted.",
+            f"without interest, outside its dates. {OF_A_LIST}",
+        )
+    if summary.universe:
+        portion = "equal shares" if len(set(summary.weights.values())) == 1 else "their weights"
+        said.insert(
+            0,
+            f"All symbols share one account, which never borrows. Holding all buys them in {portion}, and trades again "
+            f"only when one joins or leaves. {OF_A_LIST}",
         )
     return said
 

@@ -18,6 +18,7 @@ class Trade:
     units: float
     cost: float
     equity: float  # at that day's close
+    symbol: str | None = None  # in a joint run
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Outcome:
     """The next close."""
 
     date: Date
-    close: float
-    move: float
+    close: float | None  # None in a joint run
+    move: float  # of the price, or of buy-and-hold in a joint run
     result: str  # hit, miss, cash or flat
     equity: float
 
@@ -41,7 +42,7 @@ class PreviousCall:
 @dataclass(frozen=True)
 class Explanation:
     symbol: str
-    close: float
+    close: float | None  # None in a joint run
     equity: float
     learner: str
     sleeping: bool
@@ -49,6 +50,6 @@ class Explanation:
     previous: PreviousCall | None
     random_number: float | None  # None where nothing is drawn
     point: float | None  # where that put the draw on the line from 0 to 1
-    trade: Trade | None
+    trades: tuple[Trade, ...]  # at the next day's fills
     outcome: Outcome | None  # None on the last day
     warnings: tuple[str, ...]

@@ -89,11 +89,12 @@ class Leader:
     weight: float
     vote: float  # +1 up, -1 down, 0 abstain, or a sized strategy's target
     total_return: float  # of its own account, up to that day
+    targets: Mapping[str, float] | None = None  # in a joint run: those that are not zero. Its vote is their sum
 
 
 @dataclass(frozen=True)
 class Call:
-    """What the learner says after one day's close."""
+    """What the learner says after one day's close. A joint run's shares of equity are sums over its symbols."""
 
     as_of: date
     action: str  # BUY, SELL or CASH
@@ -104,9 +105,13 @@ class Call:
     held: float  # the share that the account holds at that close
     held_target: float  # the target of its last order, from which `held` has drifted with the price
     since: date  # when it went long, short or into cash
-    order: str | None  # BUY or SELL, if getting to the position takes a trade
+    order: str | None  # BUY or SELL, or a joint run's REBALANCE, if getting to the position takes a trade
     ruined: bool
     leaders: tuple[Leader, ...]  # heaviest first
+    targets: Mapping[str, float]  # the position, by symbol
+    # Of a joint run:
+    following: str | None = None  # the expert that was drawn
+    by_symbol: Mapping[str, "Call"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -145,11 +150,15 @@ class Summary:
     notices: tuple[Notice, ...]
     data_hash: str
     command: str | None  # that repeats the run
-    # Of one symbol:
+    # Of one account:
     next_call: Call | None = None
     round_trips: Mapping[str, TripSummary] = field(default_factory=dict)  # the learner's: all, long and short
-    # Of a portfolio, each by the name of its symbol:
+    # Of a joint run:
+    universe: tuple[str, ...] = ()  # the symbols
+    parts: Mapping[str, float] = field(default_factory=dict)  # what each added to the learner's net return
+    # Of separate accounts:
     members: Mapping[str, "Summary"] = field(default_factory=dict)
+    # Of either kind of portfolio:
     weights: Mapping[str, float] = field(default_factory=dict)  # shares of the cash; the rest is that of `failed`
     failed: Mapping[str, str] = field(default_factory=dict)  # the reason
 
@@ -167,6 +176,12 @@ class Summary:
         if self.experts > 1:
             return None
         return self.rows["best_across_all" if self.members else "best_by_return"].name
+
+    def shown_hit_rate(self, row: Figures) -> float:
+        """A pool of one is judged on the days that it voted. Half a mistake for each other would hide its record."""
+        if self.only_strategy and row.hit_rate_when_voting is not None:
+            return row.hit_rate_when_voting
+        return row.hit_rate
 
     @property
     def beat_holding(self) -> bool:

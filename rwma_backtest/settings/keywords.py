@@ -73,6 +73,7 @@ class RunOptions(LoadOptions, CheckOptions, total=False):
     fill: Literal["auto", "open", "close"]
     long_only: bool
     cash: float
+    joint: bool
     weights: Mapping[str, float] | None
     jobs: int | None
     scheduler: str | None

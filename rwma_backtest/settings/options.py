@@ -193,6 +193,10 @@ class Settings:
         checks.switch, Form.SWITCH, changes_result=False,
     )] = False
 
+    joint: Annotated[bool, Portfolio(
+        "One account and one learner for all symbols. A pool with an allocation is always joint.",
+        checks.switch, Form.SWITCH, example="true",
+    )] = False
     weights: Annotated[Mapping[str, float], Portfolio(
         "A symbol's share of a portfolio; repeatable.  [equal]",
         checks.weights, Form.NUMBER_PAIRS, "SYMBOL=W", flags=("--weight",), example="{ SPY = 3, my_prices = 1 }",

@@ -5,40 +5,45 @@ from dataclasses import dataclass
 import numpy as np
 
 from rwma_backtest.jit import kernel
-from rwma_backtest.trading.fills import Market
-from rwma_backtest.trading.ledger import DUST, Days, Flows, Tally, keep_books, tally_of
+from rwma_backtest.trading.books import DUST, Flows, Tally
+from rwma_backtest.trading.fills import AT_SIGNAL_CLOSE, Market, by_symbol, in_any_symbol
+from rwma_backtest.trading.ledger import keep_books, tally_of
 from rwma_backtest.trading.money import Terms, interest_earned, price_paid, short_charge
+from rwma_backtest.trading.targets import Targets
 
 
 @dataclass(frozen=True)
 class Account:
-    """For starting cash of 1. Each array has a value per day."""
+    """For starting cash of 1. Each array has a value per day, and in a joint market all but equity one per symbol."""
 
     position: np.ndarray  # the target after that close, as a share of equity. Zero once the account is ruined
     has_order: np.ndarray  # whether that takes a trade
     bought: np.ndarray  # units, at that day's fill
-    when_flat: np.ndarray  # what closing out at that fill would leave, on the days of a trade
+    when_flat: np.ndarray  # what closing out at that fill would leave, on the days of a trade. Of one symbol alone
     equity: np.ndarray  # at that close
     held: np.ndarray  # the share of that equity which is in the market
     side: np.ndarray  # +1 long, -1 short, 0 in cash. Units that have become worthless still have one
     tally: Tally
 
 
-def follow_targets(targets: np.ndarray, market: Market, terms: Terms) -> Account:
-    """The account that holds the share of equity in `targets` after each close."""
-    books = keep_books(targets.astype(float)[:, np.newaxis], market, terms, shares=np.ones(1))
+def follow_targets(targets: np.ndarray | Targets, market: Market, terms: Terms) -> Account:
+    """The account that holds the shares of equity in `targets` after each close. It trades when they change.
+
+    They are a row per day, with a column per symbol in a joint market, or one account's `Targets`.
+    """
+    column: np.ndarray | Targets
+    if market.is_joint:
+        column = targets if isinstance(targets, Targets) else Targets.of(targets)
+        position = column.of_account()
+    else:
+        position = np.array(targets, float).ravel()
+        column = position[:, np.newaxis]
+    books = keep_books(column, market, terms, shares=np.ones(1))
     flows = books.flows
-    units = _units_held(flows.bought, flows.equity)
-    return Account(
-        position=np.where(flows.equity > 0, np.maximum(targets, terms.floor), 0.0),
-        has_order=flows.orders > 0,
-        bought=flows.bought,
-        when_flat=flows.when_flat,
-        equity=flows.equity,
-        held=_share_held(units, market, flows.equity),
-        side=np.sign(units),
-        tally=books.tally,
-    )
+    np.maximum(position, terms.floor, out=position)
+    position[flows.equity == 0] = 0
+    held, side = _holdings(flows.bought, market, flows.equity)
+    return Account(position, flows.orders > 0, flows.bought, flows.when_flat, flows.equity, held, side, books.tally)
 
 
 def hold_sum(flows: Flows, market: Market, terms: Terms) -> Account:
@@ -46,15 +51,26 @@ def hold_sum(flows: Flows, market: Market, terms: Terms) -> Account:
 
     It trades only the net change, so its costs can only be lower than theirs.
     """
-    equity, when_flat = np.empty((2, len(market.dates)))
-    _value_sum(flows.bought, flows.closed_out, Days.of(market, terms), equity, when_flat)
+    equity, when_flat = np.zeros((2, len(market.dates)))
+    _value_sum(
+        by_symbol(flows.bought),
+        by_symbol(flows.closed_out),
+        by_symbol(market.fill),
+        by_symbol(market.fill_kind),
+        by_symbol(market.close),
+        market.interest,
+        terms.short_fees(market.dates),
+        terms.cost,
+        equity,
+        when_flat,
+    )
     # At a fill only the accounts that trade can be ruined, and their losses reach the sum by the close.
-    alive = ~np.logical_or.accumulate((equity <= 0) | (flows.equity == 0))
-    equity[~alive] = 0
-    bought = np.where(np.append(True, alive[:-1]), flows.bought, 0.0)
-    position = np.divide(flows.exposure, equity, out=np.zeros(len(equity)), where=alive)
-    units = _units_held(flows.bought + flows.closed_out, equity)
-    held = _share_held(units, market, equity)
+    ruined = np.logical_or.accumulate((equity <= 0) | (flows.equity == 0))
+    equity[ruined] = 0
+    bought = flows.bought.copy()
+    bought[1:][ruined[:-1]] = 0
+    position = (flows.exposure.T / np.where(ruined, np.inf, equity)).T
+    held, side = _holdings(flows.bought + flows.closed_out, market, equity)
     tally = tally_of(equity, market.dates, market.interest, trades=int(np.count_nonzero(bought)))
     return Account(
         position=position,
@@ -63,36 +79,63 @@ def hold_sum(flows: Flows, market: Market, terms: Terms) -> Account:
         when_flat=when_flat,
         equity=equity,
         held=held,
-        side=np.sign(units),
-        tally=tally._replace(days_invested=np.array([np.count_nonzero(held)])),
+        side=side,
+        tally=tally._replace(days_invested=np.array([np.count_nonzero(in_any_symbol(held))])),
     )
 
 
-def _units_held(bought: np.ndarray, equity: np.ndarray) -> np.ndarray:
-    units = np.cumsum(bought)
-    units[np.abs(units) < DUST * np.maximum.accumulate(np.abs(units))] = 0
-    return np.where(equity > 0, units, 0.0)
+def _holdings(bought: np.ndarray, market: Market, equity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An account's `held` and `side`."""
+    held, side = np.zeros(bought.shape), np.zeros(bought.shape, np.int8)
+    _write_holdings(by_symbol(bought), by_symbol(market.close), equity, by_symbol(held), by_symbol(side))
+    return held, side
 
 
-def _share_held(units: np.ndarray, market: Market, equity: np.ndarray) -> np.ndarray:
-    return np.divide(units * market.close, equity, out=np.zeros(len(equity)), where=equity > 0)
+@kernel
+def _write_holdings(
+    bought: np.ndarray, close: np.ndarray, equity: np.ndarray, held: np.ndarray, side: np.ndarray
+) -> None:
+    units, most = np.zeros(bought.shape[1]), np.zeros(bought.shape[1])
+    for day in range(len(equity)):
+        for s in range(len(units)):
+            units[s] += bought[day, s]
+            most[s] = max(most[s], abs(units[s]))
+            if abs(units[s]) > DUST * most[s] and equity[day] > 0:  # a sum of trades is never quite zero
+                held[day, s] = units[s] * close[day, s] / equity[day]
+                side[day, s] = 1 if units[s] > 0 else -1
 
 
 @kernel
 def _value_sum(
-    bought: np.ndarray, closed_out: np.ndarray, days: Days, equity: np.ndarray, when_flat: np.ndarray
+    bought: np.ndarray,
+    closed_out: np.ndarray,
+    fill: np.ndarray,
+    fill_kind: np.ndarray,
+    close: np.ndarray,
+    interest: np.ndarray,
+    short_fees: np.ndarray,
+    cost: float,
+    equity: np.ndarray,
+    when_flat: np.ndarray,
 ) -> None:
     """Write `equity` and `when_flat` for an account that trades so many units at each fill and each close."""
-    cash, units = 1.0, 0.0
-    for day in range(len(equity)):
-        fill, close = days.fill[day], days.close[day]
-        if day:
-            cash += interest_earned(cash, equity[day - 1], days.rate_before_fill[day])
-        when_flat[day] = cash - price_paid(-units, fill, days.cost)
-        cash -= price_paid(bought[day], fill, days.cost)
-        units += bought[day]
-        cash += interest_earned(cash, cash + units * fill, days.rate_after_fill[day])
-        cash -= short_charge(units, days.short_fees[day] * close)
-        cash -= price_paid(closed_out[day], close, days.cost)
-        units += closed_out[day]
-        equity[day] = cash + units * close
+    cash, invested, units = 1.0, 0.0, np.zeros(bought.shape[1])
+    equity[0] = when_flat[0] = cash
+    for day in range(1, len(equity)):
+        for before_the_night in (True, False):
+            for s in range(len(units)):
+                if bought[day, s] and (fill_kind[day, s] == AT_SIGNAL_CLOSE) == before_the_night:
+                    when_flat[day] = cash - price_paid(-units[s], fill[day, s], cost)
+                    cash -= price_paid(bought[day, s], fill[day, s], cost)
+                    invested += bought[day, s] * fill[day, s]
+                    units[s] += bought[day, s]
+            if before_the_night:
+                cash += interest_earned(cash, cash + invested, interest[day])
+        invested = 0.0
+        for s in range(len(units)):
+            if close[day, s] > 0:
+                cash -= short_charge(units[s], short_fees[day] * close[day, s])
+                cash -= price_paid(closed_out[day, s], close[day, s], cost)
+                invested += (units[s] + closed_out[day, s]) * close[day, s]
+            units[s] += closed_out[day, s]
+        equity[day] = cash + invested

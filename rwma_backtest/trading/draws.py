@@ -1,7 +1,8 @@
-"""Drawing the expert to follow. Experts with the same target need not be told apart, so a target is drawn.
+"""Drawing the expert to follow.
 
-Picture the day's targets stacked on the line from 0 to 1, highest first, each as long as its weight. A number on
-that line picks the target whose stretch holds it.
+In one symbol, experts with the same target need not be told apart, so a target is drawn. Picture the day's targets
+stacked on the line from 0 to 1, highest first, each as long as its weight. A number on that line picks the target
+whose stretch holds it.
 """
 
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from rwma_backtest.jit import kernel
+from rwma_backtest.learners.player import TIE
 
 ACTIONS = np.array(["CASH", "BUY", "SELL"])  # indexed by a sign
 
@@ -31,6 +33,13 @@ class Stack:
     def is_split(self) -> bool:
         """Whether on any day there is more than one target to draw."""
         return bool(np.any((self.tops > 0) & (self.tops < 1)))
+
+
+def actions_of(calls: np.ndarray) -> np.ndarray:
+    """BUY, SELL or CASH for each day. A portfolio's is SELL if it is short on balance, and CASH if it holds nothing."""
+    if calls.ndim == 1:
+        return ACTIONS[np.sign(calls)]
+    return ACTIONS[np.where(calls.sum(axis=1) < -TIE, -1, calls.any(axis=1))]
 
 
 def uniforms(seeds: np.ndarray, dates: np.ndarray) -> np.ndarray:
@@ -89,3 +98,41 @@ def _write_targets(targets: np.ndarray, tops: np.ndarray, numbers: np.ndarray, l
                     bottom[s] = start if reached else bottom[s]
                     top[s] = end if reached else top[s]
             start = end
+
+
+def draw_experts(weights: np.ndarray, numbers: np.ndarray, lazy: bool) -> np.ndarray:
+    """Days x seeds of experts, from days x experts of `weights` and as many random `numbers`. -1 where all sleep.
+
+    Among several symbols hardly two experts have the same targets, so one is drawn whole. The lazy draw keeps it with
+    the chance today's weight / yesterday's. Otherwise it draws among those whose weight rose, by how much.
+    """
+    drawn = np.empty(numbers.shape, np.int32)
+    _write_experts(weights, numbers, lazy, drawn)
+    return drawn
+
+
+@kernel
+def _write_experts(weights: np.ndarray, numbers: np.ndarray, lazy: bool, drawn: np.ndarray) -> None:
+    tops = np.empty(weights.shape[1])
+    for day in range(len(weights)):
+        goes_on = lazy and day > 0 and drawn[day - 1, 0] >= 0
+        today, total = weights[day], 0.0
+        for i in range(len(today)):
+            total += max(today[i] - weights[day - 1, i], 0.0) if goes_on else today[i]
+            tops[i] = total
+        for s in range(numbers.shape[1]):
+            number = numbers[day, s]
+            if goes_on:
+                expert = drawn[day - 1, s]
+                keeping = today[expert] / weights[day - 1, expert]
+                if number < keeping or (total == 0 and keeping > 0):  # rounding may lower a weight and raise none
+                    drawn[day, s] = expert
+                    continue
+                number = (number - keeping) / (1 - keeping)
+            drawn[day, s] = np.searchsorted(tops, min(number, 1 - 1e-15) * total, side="right") if total > 0 else -1
+
+
+def heavier_side(up: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """+1 or -1, from the weight on each side. A tie goes up, but never to a side that nobody takes."""
+    says_up = (up > 0) & (up >= down - TIE)
+    return np.where(says_up, 1.0, -np.sign(down))

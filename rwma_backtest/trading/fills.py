@@ -12,12 +12,20 @@ from rwma_backtest.trading.money import years_since_last
 FLAT = 1e-6  # a move under this share of the price is no move
 
 AT_OPEN, AT_NEXT_CLOSE, AT_SIGNAL_CLOSE = 0, 1, 2
-FILL_NAMES = ("next open", "next close", "signal close")
+AT_LAST_CLOSE, NO_FILL = (
+    3,
+    4,
+)  # among several symbols: on the day that one leaves the universe, and on one without a bar
+FILL_NAMES = ("next open", "next close", "signal close", "last close")
 
 
 @dataclass(frozen=True)
 class Market:
-    """One row per bar. `fill[t]` is the price for a decision taken after close t - 1."""
+    """One row per bar. `fill[t]` is the price for a decision taken after close t - 1.
+
+    A joint market has a column per symbol in all but `dates` and `interest`. Its closes are carried over days without
+    a bar, and are NaN where a symbol is not in the universe.
+    """
 
     dates: np.ndarray  # datetime64[D]
     close: np.ndarray
@@ -31,14 +39,28 @@ class Market:
         return Market(**{name: values[rows] for name, values in vars(self).items()})
 
     @property
+    def is_joint(self) -> bool:
+        return self.close.ndim == 2
+
+    @property
     def outcomes(self) -> np.ndarray:
         return outcomes_of(self.close)
 
 
 def outcomes_of(close: np.ndarray) -> np.ndarray:
     """The sign of each day's move to the next close; 0 where flat, and on the last day."""
-    move = np.diff(close, append=close[-1:])
-    return (np.sign(move) * (np.abs(move) >= FLAT * np.abs(close))).astype(np.int8)
+    move, least = np.diff(close, axis=0, append=close[-1:]), FLAT * np.abs(close)
+    return (move >= least).view(np.int8) - (move <= -least).view(np.int8)
+
+
+def by_symbol(values: np.ndarray) -> np.ndarray:
+    """Days x symbols, from an array that has a value per day if there is only one symbol."""
+    return values.reshape(len(values), -1)
+
+
+def in_any_symbol(flags: np.ndarray) -> np.ndarray:
+    """For each day, whether any symbol's value is true, or not zero."""
+    return np.asarray(by_symbol(flags).any(axis=1))
 
 
 def interest_since_last(rates: Rates, dates: np.ndarray) -> np.ndarray:
@@ -86,9 +108,10 @@ def _traded_every_day(dates: np.ndarray) -> np.ndarray:
 
 
 def count_fills(market: Market) -> dict[str, int]:
-    """On how many days a trade would get each kind of price."""
-    counts = np.bincount(market.fill_kind[1:], minlength=len(FILL_NAMES)).tolist()
-    return {name: count for name, count in zip(FILL_NAMES, counts, strict=True) if count}
+    """On how many days a trade would get each kind of price. Each symbol's days count."""
+    kinds = market.fill_kind[1:]
+    counts = {FILL_NAMES[kind]: np.count_nonzero(kinds == kind) for kind in (AT_OPEN, AT_NEXT_CLOSE, AT_SIGNAL_CLOSE)}
+    return {name: int(count) for name, count in counts.items() if count}
 
 
 def fill_warnings(market: Market, fill: str) -> list[str]:

@@ -1,4 +1,8 @@
-"""The one ledger, for the learner, every expert and buy-and-hold. Every account starts with cash of 1."""
+"""The one ledger, for the learner, every expert and buy-and-hold. Every account starts with cash of 1.
+
+`keep_books` is the way in. With one symbol its loops run across many accounts at once, which is the kernel here. With
+several they run across an account's symbols, which is in `joint_ledger.py`. Both charge by `money.py`.
+"""
 
 from functools import reduce
 from typing import NamedTuple
@@ -6,57 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rwma_backtest.jit import blocks, in_threads, kernel, summing_kernel
-from rwma_backtest.trading.fills import AT_SIGNAL_CLOSE, Market
+from rwma_backtest.trading.books import DUST, Books, Flows, Tally, Trips
+from rwma_backtest.trading.fills import AT_SIGNAL_CLOSE, Market, by_symbol
+from rwma_backtest.trading.joint_ledger import trade_jointly
 from rwma_backtest.trading.money import Terms, equity_after_trade, interest_earned, price_paid, short_charge
+from rwma_backtest.trading.targets import Targets
 
 BLOCK = 256  # accounts whose running figures fit the fastest cache together
-DUST = 1e-12  # a share of equity this small is only what rounding leaves
-
-
-class Tally(NamedTuple):
-    """What the ledger keeps in place of each account's whole history. Each array has a value per account."""
-
-    equity: np.ndarray  # at the last close
-    lowest: np.ndarray  # the least share of an earlier peak
-    return_sum: np.ndarray  # of the daily returns
-    return_squares: np.ndarray
-    return_by_rate: np.ndarray  # the sum of each day's return times its interest rate
-    downside_squares: np.ndarray  # of what daily returns fell short of that rate
-    returns: np.ndarray  # how many were summed: they stop at ruin
-    trades: np.ndarray
-    days_invested: np.ndarray
-
-
-class Trips(NamedTuple):
-    """Each account's closed round trips on one side, long or short."""
-
-    closed: np.ndarray
-    won: np.ndarray
-    gains: np.ndarray  # of the winners, in money
-    losses: np.ndarray  # of the losers, as a positive amount
-
-
-class Flows(NamedTuple):
-    """Sums over the accounts, each weighted by its share of the starting cash. Each array has a value per day."""
-
-    bought: np.ndarray  # units, at the fill
-    closed_out: np.ndarray  # units bought back from accounts ruined at the close
-    shortfall: np.ndarray  # what the day's ruined accounts lost below zero, closing costs included
-    when_flat: np.ndarray  # what closing out at the fill would leave, for accounts that trade there
-    equity: np.ndarray
-    voting: np.ndarray  # equity times target
-    voting_up: np.ndarray  # the equity of those whose target is above zero
-    voting_down: np.ndarray
-    exposure: np.ndarray  # the value to hold after the day's decision, at this close
-    orders: np.ndarray  # that the day's decision gives
-
-
-class Books(NamedTuple):
-    tally: Tally
-    longs: Trips
-    shorts: Trips
-    curves: np.ndarray  # days x accounts of equity at each close, if asked for
-    flows: Flows  # if shares were given
 
 
 class Days(NamedTuple):
@@ -93,7 +53,7 @@ class Days(NamedTuple):
 
 
 def keep_books(
-    targets: np.ndarray,
+    targets: np.ndarray | Targets,
     market: Market,
     terms: Terms,
     full: int = 1,
@@ -103,10 +63,13 @@ def keep_books(
 ) -> Books:
     """Trade each column of `targets`, which is days x accounts: the share of equity to hold after that close.
 
-    `full` is the target that means the whole equity. With `curves`, every day's equity is kept. With `shares` of
-    the starting cash, the accounts' flows are summed. A caller that needs only equity saves time
-    by leaving risk and round trips out.
+    In a joint market each of those is a row of `Targets`. `full` is the target that means the whole equity. With
+    `curves`, every day's equity is kept. With `shares` of the starting cash, the accounts' flows are summed. A caller
+    that needs only equity saves time by leaving risk and round trips out.
     """
+    if isinstance(targets, Targets):
+        books = trade_jointly(targets, market, terms, shares, with_risk)
+        return books._replace(tally=_with_risk(books, market)) if with_risk else books
     targets = np.ascontiguousarray(targets)
     length, count = targets.shape
     days = Days.of(market, terms)
@@ -136,9 +99,18 @@ def tally_of(equity: np.ndarray, dates: np.ndarray, interest: np.ndarray, trades
     return tally._replace(trades=np.array([trades]))
 
 
+def _with_risk(books: Books, market: Market) -> Tally:
+    """The tally of joint accounts, with the figures that follow from their equity alone."""
+    tallies = [tally_of(curve, market.dates, market.interest, trades=0) for curve in books.curves.T]
+    return Tally(*np.hstack(tallies))._replace(trades=books.tally.trades, days_invested=books.tally.days_invested)
+
+
 def held_targets(targets: np.ndarray, market: Market) -> np.ndarray:
-    """`targets` as they come into force: an order that cannot trade leaves the one before it standing."""
-    blocked = 1 + np.flatnonzero(~(market.can_buy & market.can_sell)[1:])
+    """`targets` as they come into force: an order that cannot trade leaves the one before it standing.
+
+    They are days x accounts, or in a joint market one account's days x symbols.
+    """
+    blocked = 1 + np.flatnonzero(~by_symbol(market.can_buy & market.can_sell)[1:].all(axis=1))
     if not len(blocked):
         return targets
     held = targets.copy()

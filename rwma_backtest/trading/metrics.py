@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rwma_backtest.jit import kernel
-from rwma_backtest.trading.ledger import Tally, tally_of
+from rwma_backtest.trading.books import Tally
+from rwma_backtest.trading.ledger import tally_of
+from rwma_backtest.trading.targets import Targets
 
 STRETCH = 256  # days, over which votes of up to 100 each stay below 32,768
 Z_95 = 1.96  # standard errors on either side, for a 95% interval
@@ -36,14 +38,27 @@ class Money:
     sortino: np.ndarray
 
 
-def count_hits(calls: np.ndarray, outcomes: np.ndarray, full: int = 1) -> Hits:
+def count_hits(calls: np.ndarray | Targets, outcomes: np.ndarray, full: int = 1) -> Hits:
     """`calls` is days x callers, with `full` for wholly up. `outcomes` is the sign of each day's next move."""
+    if isinstance(calls, Targets):
+        return _count_joint_hits(calls, outcomes)
     lead, cast = _lead_and_cast(calls, outcomes)
     lead_by_side = lead if full == 1 else _lead_and_cast(np.sign(calls), outcomes)[0]
     days = np.float64(np.count_nonzero(outcomes))
     mistakes = (days - lead / full) / 2
     with np.errstate(invalid="ignore"):
         return Hits(1 - mistakes / days, mistakes, cast / days, hit_rate_when_voting=(1 + lead_by_side / cast) / 2)
+
+
+def _count_joint_hits(calls: Targets, outcomes: np.ndarray) -> Hits:
+    """Each symbol counts by the size of its target. A day counts if any symbol moved."""
+    lead = calls.times(outcomes).sum(axis=0)
+    staked = calls.times(np.abs(outcomes), by_size=True)
+    days = np.float64(np.count_nonzero(outcomes.any(axis=1)))
+    mistakes = (days - lead) / 2
+    with np.errstate(invalid="ignore"):
+        voting_rate = np.count_nonzero(staked, axis=0) / days
+        return Hits(1 - mistakes / days, mistakes, voting_rate, (1 + lead / staked.sum(axis=0)) / 2)
 
 
 def _lead_and_cast(calls: np.ndarray, outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -41,8 +41,7 @@ class Terms:
 
     def cost_of(self, units: np.ndarray, prices: np.ndarray) -> np.ndarray:
         """What each of some trades costs, its fee included, for starting cash of 1."""
-        trades = zip(units.tolist(), prices.tolist(), strict=True)
-        return self.order_fee + np.array([trading_cost(traded, price, self.cost) for traded, price in trades])
+        return self.order_fee + _trading_costs(units, prices, self.cost)
 
     def short_fees(self, dates: np.ndarray) -> np.ndarray:
         """The fee at each close, as a share of the value held short."""
@@ -58,6 +57,9 @@ def years_since_last(dates: np.ndarray) -> np.ndarray:
 def trading_cost(units: float, price: float, cost: float) -> float:
     """What it costs to buy or sell so many units."""
     return cost * abs(units) * price
+
+
+_trading_costs = trading_cost.py_func  # type: ignore[attr-defined]  # the same as plain Python, which takes arrays
 
 
 @kernel

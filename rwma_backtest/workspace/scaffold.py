@@ -31,8 +31,8 @@ def init_workspace(folder: Path, own_plugin: str | None = None) -> tuple[list[Pa
     return made, notes
 
 
-def new_strategy(name: str, folder: Path) -> tuple[list[Path], list[str]]:
-    """Write a strategy file into the workspace's plugin folder, and the workspace if there is none."""
+def new_strategy(name: str, folder: Path, kind: str = "strategy") -> tuple[list[Path], list[str]]:
+    """Write a strategy or an allocation into the workspace's plugin folder, and the workspace if there is none."""
     name = name.removesuffix(".py").replace("-", "_")
     passed_over = name.startswith(("test_", "conftest"))
     if not re.fullmatch(r"[A-Za-z]\w{0,79}", name, re.ASCII) or keyword.iskeyword(name) or name == "rb" or passed_over:
@@ -46,7 +46,7 @@ def new_strategy(name: str, folder: Path) -> tuple[list[Path], list[str]]:
     home = next((path for path in plugins if path.suffix != ".py"), folder / "strategies")
     path = home / f"{name}.py"
     home.mkdir(parents=True, exist_ok=True)
-    template = resources.files("rwma_backtest.workspace") / "templates" / "strategy.py.txt"
+    template = resources.files("rwma_backtest.workspace") / "templates" / f"{kind}.py.txt"
     if not _create(path, template.read_text(encoding="utf-8").replace("NAME", name)):
         raise RwmaError(f"{path} exists and is left as it is. Choose another name.")
     if home not in plugins and path not in plugins:

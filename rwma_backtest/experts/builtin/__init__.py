@@ -7,6 +7,7 @@ The first line of its docstring is what `rwma strategies` shows. Periods such as
 from types import ModuleType
 
 from rwma_backtest.experts.builtin import (
+    allocations,
     baselines,
     breakout,
     ensembles,
@@ -30,4 +31,5 @@ def _defined_in(*modules: ModuleType) -> tuple[Strategy, ...]:
 DEFAULT = _defined_in(baselines, trend, momentum, breakout, reversion, volume)  # the default pool
 OTHERS = _defined_in(pattern)  # these and the ensembles run only when named
 ENSEMBLES = _defined_in(ensembles)
-BUILT_IN = (*DEFAULT, *OTHERS, *ENSEMBLES)
+ALLOCATIONS = _defined_in(allocations)  # in the default pool of a joint run
+BUILT_IN = (*DEFAULT, *OTHERS, *ENSEMBLES, *ALLOCATIONS)

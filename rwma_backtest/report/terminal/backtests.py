@@ -19,12 +19,15 @@ def show_run(summary: Summary) -> None:
     say("")
     if summary.only_strategy and summary.round_trips:
         _show_lines(trip_lines(summary))
+    if summary.only_strategy and summary.round_trips and not summary.universe:
         say("", f"It was in the market on {share(summary.learner.exposure, 0)} of days.")
     if summary.only_strategy:
         say("Hit rates are of days voted.")
     say(*sentences.learning(summary), "")
     if summary.members:
         _show_symbols(summary)
+    if summary.universe:
+        _show_universe(summary)
     say(f"Assumptions: {' '.join(sentences.assumptions(summary))}")
     call_lines = sentences.call_lines(summary)
     if call_lines:
@@ -51,10 +54,27 @@ def _show_symbols(portfolio: Summary) -> None:
     rows = []
     for name, member in list(portfolio.members.items())[:MOST_SYMBOLS]:
         assert member.next_call
-        hit_rate = member.learner.hit_rate_when_voting if portfolio.only_strategy else member.learner.hit_rate
+        hit_rate = portfolio.shown_hit_rate(member.learner)
         figures = [share(hit_rate), *(change(member.rows[key].total_return) for key in returns)]
         rows.append([name, *figures, calls.brief_instruction(member.next_call), str(member.end)])
     table(["Symbol", "Hit rate", *returns.values(), "Next", "As of"], rows)
-    if len(portfolio.members) > MOST_SYMBOLS:
-        say(f"and {len(portfolio.members) - MOST_SYMBOLS:,} more, in the report and in --json")
+    _say_the_rest(len(portfolio.members))
+
+
+def _show_universe(joint: Summary) -> None:
+    """The symbols that matter most: those with the largest targets, and then with the largest parts."""
+    assert joint.next_call
+    next_calls = joint.next_call.by_symbol
+    names = sorted(joint.universe, key=lambda name: (-abs(next_calls[name].position), -abs(joint.parts[name])))
+    rows = []
+    for name in names[:MOST_SYMBOLS]:
+        call = next_calls[name]
+        rows.append([name, change(joint.parts[name]), share(call.held), share(call.position), call.order or "none"])
+    table(["Symbol", "Part of the return", "Held", "Target", "Order"], rows)
+    _say_the_rest(len(names))
+
+
+def _say_the_rest(symbols: int) -> None:
+    if symbols > MOST_SYMBOLS:
+        say(f"and {symbols - MOST_SYMBOLS:,} more, in the report and in --json")
     say("")

@@ -39,11 +39,15 @@ def show_strategies(listed: Iterable["Listed"]) -> None:
         say(group.capitalize(), style="bold")
         for each in members:
             spec = ":".join([each.name, *(f"{key}={value or '?'}" for key, value in each.parameters.items())])
-            pooled = f"{len(each.experts):,} in the default pool" if each.in_default_pool else "only when named"
+            pool = "the default pool of a joint run" if each.group == "allocations" else "the default pool"
+            pooled = f"{len(each.experts):,} in {pool}" if each.in_default_pool else "only when named"
+            if each.kind == "allocation" and each.group != "allocations":
+                pooled = f"an allocation, {pooled}"
             say_whole(f"  {spec}  ({pooled})")
             if each.description:
                 say(each.description, indent=6)
-    say("", "Pick with -s NAME or -s NAME:PARAMETER=1,2,10..50..5. The groups `default` and `ensembles` are specs too.")
+    say("", "Pick with -s NAME or -s NAME:PARAMETER=1,2,10..50..5.")
+    say("The groups `default`, `ensembles` and `allocations` are specs too.")
 
 
 def show_fetched(sources: Iterable["Inspection"]) -> None:

@@ -1,0 +1,50 @@
+"""One symbol's part in a joint run: its prices and the strategies' votes on it. Workers make these side by side."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+
+from rwma_backtest.engine.symbol_window import poll_symbol
+from rwma_backtest.experts.pool import Pool
+from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.quality.screen import Screened
+from rwma_backtest.notices import Kind, Notice, notices_of
+from rwma_backtest.settings import Settings
+from rwma_backtest.trading.fills import fill_warnings, make_market
+
+
+@dataclass(frozen=True)
+class Listing:
+    screened: Screened
+    votes: np.ndarray  # bars x the pool's voters. One that lacks a column here abstains
+    full: int
+    has_voted: np.ndarray  # true or false for each voter
+    ready: np.ndarray  # each voter's first bar with a value; the number of bars if it has none
+    lags: Mapping[str, int]
+    notices: list[Notice]
+
+
+def list_symbol(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Listing | None:
+    """None for a symbol whose bars begin after the end."""
+    if settings.end and prices.dates[0].item() > settings.end:
+        return None
+    polled = poll_symbol(prices, pool, settings, cuts)
+    screened, votes = polled.screened, polled.votes
+    dates = screened.prices.dates
+    # The window's own start is known only once all symbols are in, so this is the earliest that it can be.
+    first = int(np.searchsorted(dates, np.datetime64(settings.learn_from or settings.start or date.min)))
+    notices = notices_of(Kind.POOL, votes.warnings)
+    if first < len(dates):
+        screened.refuse_doubts(first)
+        fills = fill_warnings(make_market(screened, settings.fill)[first:], settings.fill)
+        notices += [*screened.notices(first), *notices_of(Kind.FILLS, fills)]
+
+    table, ready, has_voted = votes.table, votes.ready, np.ones(len(pool.voters), bool)
+    if len(votes.experts) < len(pool.voters):
+        has_voted = np.isin(pool.voters.names, votes.experts.names)
+        table, ready = np.zeros((len(dates), len(has_voted)), np.int8), np.full(len(has_voted), len(dates))
+        table[:, has_voted], ready[has_voted] = votes.table, votes.ready
+    screened = replace(screened, quoted=screened.prices, findings=[])  # they have been told, and take room
+    return Listing(screened, table, votes.full, has_voted, ready.astype(int), polled.lags, notices)

@@ -1,0 +1,60 @@
+"""The symbols of a joint run, and the calendar that they share."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rwma_backtest.market.prices import Prices
+
+PATIENCE = 10  # days without a bar, while others have one, after which a symbol leaves the universe
+NO_BAR = -1
+
+
+@dataclass(frozen=True)
+class UniversePrices:
+    """Each symbol's prices on its own dates."""
+
+    symbols: tuple[str, ...]
+    weights: tuple[float, ...]  # of each symbol, in any scale
+    prices: Mapping[str, Prices]  # a symbol that failed, or whose bars begin after the end, has none
+    failed: Mapping[str, str]  # the reason
+    dates: np.ndarray  # on which any has a bar
+
+    def __len__(self) -> int:
+        return len(self.dates)
+
+    def __getitem__(self, days: slice) -> "UniversePrices":
+        """The first days alone. A symbol that has no bar by then keeps its columns, without a row."""
+        dates = self.dates[days]
+        cut = {name: each[: np.searchsorted(each.dates, dates[-1], "right")] for name, each in self.prices.items()}
+        return replace(self, prices=cut, dates=dates)
+
+    def digest(self) -> str:
+        """A hash of every symbol's numbers."""
+        return hashlib.sha256("".join(each.digest() for each in self.prices.values()).encode()).hexdigest()[:16]
+
+
+def calendar_of(dates: Iterable[np.ndarray]) -> np.ndarray:
+    """Every date that is among any of `dates`, in order."""
+    calendar = np.empty(0, "datetime64[D]")
+    for own in dates:
+        if not np.array_equal(own, calendar[-len(own) :]):  # most symbols have the dates of those before them
+            calendar = np.union1d(calendar, own)
+    return calendar
+
+
+def latest_bars(own_dates: np.ndarray, calendar: np.ndarray) -> np.ndarray:
+    """For each day of the calendar, the row of a symbol's latest bar. NO_BAR where it is not in the universe."""
+    bars = np.full(len(calendar), NO_BAR)
+    if not len(own_dates):
+        return bars
+    if np.array_equal(own_dates, calendar[-len(own_dates) :]):
+        bars[-len(own_dates) :] = np.arange(len(own_dates))
+        return bars
+    days = np.searchsorted(calendar, own_dates)
+    bars[days] = np.arange(len(days))
+    bars = np.maximum.accumulate(bars)
+    waited = np.arange(len(calendar)) - days[bars]
+    return np.where(waited < PATIENCE, bars, NO_BAR)

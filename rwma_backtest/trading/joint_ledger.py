@@ -1,0 +1,321 @@
+"""The ledger's day in a joint market, where all of an account's symbols share its cash.
+
+A day has three moments at which orders are filled: the close that gave the signal, the open, and the close. Each
+order is sized on the equity at its own moment.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rwma_backtest.jit import blocks, in_threads, kernel, summing_kernel
+from rwma_backtest.trading import rebalancing
+from rwma_backtest.trading.books import DUST, Books, Flows, Tally, Trips
+from rwma_backtest.trading.fills import AT_LAST_CLOSE, AT_NEXT_CLOSE, AT_OPEN, AT_SIGNAL_CLOSE, Market
+from rwma_backtest.trading.money import Terms, interest_earned, price_paid, short_charge
+from rwma_backtest.trading.rebalancing import SLACK, Fills, Holdings, Quotes, worth
+from rwma_backtest.trading.targets import ACCOUNTS, CASH, Rows, Targets, write_row
+
+MOMENTS = (AT_SIGNAL_CLOSE, AT_OPEN, AT_LAST_CLOSE, AT_NEXT_CLOSE)  # in a day's order, with the sales of leavers
+
+
+class _Days(NamedTuple):
+    """The market and the terms, as kernels take them."""
+
+    close: np.ndarray
+    fill: np.ndarray
+    fill_kind: np.ndarray
+    can_buy: np.ndarray
+    can_sell: np.ndarray
+    interest: np.ndarray
+    short_fees: np.ndarray
+    cost: float
+    order_fee: float
+    band: float
+    floor: float
+
+
+def trade_jointly(targets: Targets, market: Market, terms: Terms, shares: np.ndarray | None, with_trips: bool) -> Books:
+    """The books of `ledger.keep_books`, with every curve but without the tally's figures of risk."""
+    (length, count), symbols = targets.shape, market.close.shape[1]
+    days = _Days(
+        *(market.close, market.fill, market.fill_kind, market.can_buy, market.can_sell),
+        interest=np.append(0.0, market.interest[1:]),
+        short_fees=terms.short_fees(market.dates),
+        cost=terms.cost,
+        order_fee=terms.order_fee,
+        band=terms.band,
+        floor=float(terms.floor),
+    )
+    kept, unused = 0 if shares is None else length, np.empty(0)
+    flows = Flows(
+        *(np.zeros((kept, symbols)), np.zeros((kept, symbols)), np.zeros(kept), unused, np.zeros(kept)),
+        *(unused, unused, unused),
+        exposure=np.zeros((kept, symbols)),
+        orders=np.zeros((kept, symbols), bool),
+    )
+    longs, shorts = (Trips(*np.zeros((len(Trips._fields), count))) for _ in range(2))
+    books = Books(Tally(*np.zeros((len(Tally._fields), count))), longs, shorts, np.zeros((length, count)), flows)
+    weights = unused if shares is None else shares.copy()
+
+    def trade_blocks(parts: list[slice]) -> None:
+        for part in parts:
+            rows = targets.open_rows()
+            _trade(rows, targets.row, targets.renewed, part.start, part.stop, days, weights, with_trips, books)
+
+    parts = blocks(count, ACCOUNTS)
+    in_threads(trade_blocks, [[part] for part in parts] if shares is None else [parts])  # one thread adds to the flows
+    books.tally.equity[:] = books.curves[-1]
+    return books
+
+
+@kernel
+def _trade(
+    rows: Rows,
+    row: np.ndarray,
+    renewed: np.ndarray,
+    first: int,
+    stop: int,
+    days: _Days,
+    shares: np.ndarray,
+    with_trips: bool,
+    books: Books,
+) -> None:
+    """Keep the books of the accounts in the columns from `first` up to `stop`."""
+    tally, longs, shorts, curves, flows = books
+    count, symbols = stop - first, days.close.shape[1]
+    cash, standing_row = np.ones(count), np.full(count, CASH)
+    solvent, any_order = np.ones(count, np.bool_), np.zeros(count, np.bool_)
+    units, targets, has_order = (
+        np.zeros((count, symbols)),
+        np.zeros((count, symbols)),
+        np.zeros((count, symbols), np.bool_),
+    )
+    spent = np.zeros((count, symbols))  # on each symbol's open round trip, less what it has brought in
+    quotes = Quotes(np.zeros(symbols), np.zeros(symbols, np.bool_), np.zeros(symbols, np.bool_))
+    fills = Fills(np.zeros(symbols, np.bool_), np.zeros(symbols), np.zeros(symbols))
+    prices, new_targets = quotes.prices, np.zeros(symbols)
+
+    for day in range(len(row)):
+        # 1. Fill the orders, moment by moment. Cash earns its interest in the night after the first.
+        for moment in MOMENTS:
+            if day and _quote(days, day, moment, quotes):
+                for i in range(count):
+                    if not (solvent[i] and (any_order[i] or moment == AT_LAST_CLOSE)):
+                        continue
+                    account = Holdings(units[i], targets[i], has_order[i])
+                    if moment == AT_LAST_CLOSE:
+                        paid, trades = _sell_leavers(account, quotes, days, day, fills)
+                    else:
+                        paid, trades, solvent[i] = _fill(account, quotes, cash[i], days.cost, days.order_fee, fills)
+                    cash[i] -= paid
+                    tally.trades[first + i] += trades
+                    if trades and with_trips:
+                        _note_trades(units[i], fills.bought, prices, days, spent[i], longs, shorts, first + i)
+                    if trades and len(shares):
+                        _add(flows.bought[day], shares[first + i], fills.bought)
+            if moment == AT_SIGNAL_CLOSE and days.interest[day]:
+                for i in range(count):
+                    cash[i] += interest_earned(cash[i], cash[i] + worth(units[i], prices), days.interest[day])
+
+        _note_closes(days.close[day], prices)
+        for i in range(count):
+            column = first + i
+            if day and curves[day - 1, column] == 0:
+                continue
+
+            # 2. Value the account at the close, and close it out if it has nothing left.
+            if days.short_fees[day]:
+                cash[i] -= _charge_shorts(units[i], prices, days.short_fees[day], spent[i])
+            equity = cash[i] + worth(units[i], prices)
+            if equity <= 0 or not solvent[i]:
+                for s in range(symbols):
+                    cash[i] -= price_paid(-units[i, s], prices[s], days.cost)
+                    if units[i, s]:
+                        _end_trip(units[i, s] * prices[s] - spent[i, s], shorts if units[i, s] < 0 else longs, column)
+                if len(shares):
+                    _add(flows.closed_out[day], -shares[column], units[i])
+                    flows.shortfall[day] -= shares[column] * cash[i]
+                solvent[i] = False
+                continue
+            curves[day, column] = equity
+            if with_trips:
+                tally.days_invested[column] += _holds_any(units[i])
+
+            # 3. Take the new orders.
+            account = Holdings(units[i], targets[i], has_order[i])
+            is_new = renewed[day, column]
+            if row[day, column] != standing_row[i]:
+                standing_row[i] = row[day, column]
+                write_row(rows, standing_row[i], new_targets)
+                is_new |= _take_targets(new_targets, days.floor, targets[i])
+            if days.band:
+                any_order[i] = _order_the_astray(account, prices, equity, days.band)
+            elif is_new or any_order[i]:
+                any_order[i] = _order_all(account, is_new)
+
+            if len(shares):
+                flows.equity[day] += shares[column] * equity
+                _note_exposure(account, prices, equity, shares[column], flows.exposure[day], flows.orders[day])
+
+
+@kernel
+def _quote(days: _Days, day: int, moment: int, quotes: Quotes) -> bool:
+    """Bring the `quotes` up to a moment of the day. Returns whether any symbol trades then."""
+    kinds, fill, can_buy, can_sell = days.fill_kind[day], days.fill[day], days.can_buy[day], days.can_sell[day]
+    prices, now_buys, now_sells = quotes
+    found = False
+    for s in range(len(kinds)):
+        found |= kinds[s] == moment
+    if not found:
+        return False
+    if moment == AT_NEXT_CLOSE:
+        _note_closes(days.close[day], prices)
+    for s in range(len(kinds)):
+        is_now = kinds[s] == moment
+        prices[s] = fill[s] if is_now else prices[s]
+        now_buys[s], now_sells[s] = is_now & can_buy[s], is_now & can_sell[s]
+    return True
+
+
+@kernel
+def _note_closes(closes: np.ndarray, prices: np.ndarray) -> None:
+    """Nobody holds a symbol that is not in the universe, so zero will do for its NaN."""
+    for s in range(len(closes)):
+        prices[s] = closes[s] if closes[s] > 0 else 0.0
+
+
+@kernel
+def _fill(
+    account: Holdings, quotes: Quotes, cash: float, cost: float, order_fee: float, fills: Fills
+) -> tuple[float, int, bool]:
+    """Fill the orders that can trade now. Returns the cash paid, the trades, and whether the account is solvent."""
+    prices, has_order, is_open = quotes.prices, account.has_order, fills.is_open
+    equity = cash + worth(account.units, prices)
+    choice = rebalancing.choose_orders(account, quotes, equity, fills)
+    paid, trades, after, go_on = 0.0, 0, equity, False
+    if choice.astray:
+        after_fees = equity - order_fee * choice.orders
+        after = max(rebalancing.equity_after_costs(account, prices, is_open, after_fees, cost), 0.0)
+        if after == 0 and not _holds_any(account.units):  # the cash that is left cannot pay the fees
+            return 0.0, 0, True
+        if after > 0 and choice.tied_up + choice.size * after > (1 + SLACK) * after:
+            rebalancing.aim_within_means(account, prices, after_fees, choice.tied_up, cost, fills)
+            go_on = rebalancing.awaits_a_sale(account, prices, is_open, equity)
+        else:
+            rebalancing.aim_at_targets(account.targets, after, fills.values)
+        paid, trades = rebalancing.trade_to_values(account, prices, DUST * equity, cost, fills)
+    for s in range(0 if go_on else len(is_open)):
+        has_order[s] &= ~is_open[s]
+    return paid + order_fee * trades, trades, after > 0
+
+
+@kernel
+def _sell_leavers(account: Holdings, quotes: Quotes, days: _Days, day: int, fills: Fills) -> tuple[float, int]:
+    """Close the positions in symbols that leave the universe. Returns the cash paid, and the trades."""
+    for s in range(len(fills.values)):
+        fills.is_open[s], fills.values[s] = days.fill_kind[day, s] == AT_LAST_CLOSE, 0.0
+    paid, trades = rebalancing.trade_to_values(account, quotes.prices, 0.0, days.cost, fills)
+    return paid + days.order_fee * trades, trades
+
+
+@summing_kernel
+def _charge_shorts(units: np.ndarray, prices: np.ndarray, fee: float, spent: np.ndarray) -> float:
+    total = 0.0
+    for s in range(len(units)):
+        charge = short_charge(units[s], fee * prices[s])
+        spent[s] += charge
+        total += charge
+    return total
+
+
+@kernel
+def _take_targets(new: np.ndarray, floor: float, targets: np.ndarray) -> bool:
+    """Write the `new` ones into `targets`, and return whether any differs."""
+    differs = False
+    for s in range(len(new)):
+        allowed = max(new[s], floor)
+        differs |= allowed != targets[s]
+        targets[s] = allowed
+    return differs
+
+
+@kernel
+def _order_all(account: Holdings, is_new: bool) -> bool:
+    """A new row orders every symbol to its target, and an old order waits. Returns whether there is any."""
+    units, targets, has_order = account
+    found = False
+    for s in range(len(units)):
+        has_order[s] = (has_order[s] | is_new) & ((targets[s] != 0) | (units[s] != 0))
+        found |= has_order[s]
+    return found
+
+
+@kernel
+def _order_the_astray(account: Holdings, prices: np.ndarray, equity: float, band: float) -> bool:
+    """Order the symbols that are further from their target than the band. Returns whether there is any."""
+    units, targets, has_order = account
+    found = False
+    for s in range(len(units)):
+        has_order[s] = abs(units[s] * prices[s] - targets[s] * equity) > band * equity
+        found |= has_order[s]
+    return found
+
+
+@kernel
+def _holds_any(units: np.ndarray) -> bool:
+    found = False
+    for s in range(len(units)):
+        found |= units[s] != 0
+    return found
+
+
+@kernel
+def _add(totals: np.ndarray, share: float, values: np.ndarray) -> None:
+    for s in range(len(values)):
+        totals[s] += share * values[s]
+
+
+@kernel
+def _note_exposure(
+    account: Holdings, prices: np.ndarray, equity: float, share: float, exposure: np.ndarray, orders: np.ndarray
+) -> None:
+    """Add the value that the account is to hold in each symbol. An order counts if it takes a trade."""
+    units, targets, has_order = account
+    for s in range(len(units)):
+        value, goal = units[s] * prices[s], targets[s] * equity
+        is_order = has_order[s] & (prices[s] > 0) & (abs(goal - value) > DUST * equity)
+        exposure[s] += share * (goal if is_order else value)
+        orders[s] |= is_order
+
+
+@kernel
+def _note_trades(
+    units: np.ndarray,
+    bought: np.ndarray,
+    prices: np.ndarray,
+    days: _Days,
+    spent: np.ndarray,
+    longs: Trips,
+    shorts: Trips,
+    column: int,
+) -> None:
+    """Charge each trade to its symbol's round trip. `units` is what is held after it."""
+    cost, order_fee = days.cost, days.order_fee
+    for s in range(len(units)):
+        before = units[s] - bought[s]
+        spent[s] += price_paid(bought[s], prices[s], cost) + order_fee * (bought[s] != 0)
+        if before != 0 and units[s] * before <= 0:
+            opening = price_paid(units[s], prices[s], cost)  # the part of a reversal that begins the next trip
+            _end_trip(opening - spent[s], shorts if before < 0 else longs, column)
+            spent[s] = opening
+
+
+@kernel
+def _end_trip(profit: float, trips: Trips, column: int) -> None:
+    if abs(profit) < DUST:
+        profit = 0.0
+    trips.closed[column] += 1
+    trips.won[column] += profit > 0
+    trips.gains[column] += max(profit, 0.0)
+    trips.losses[column] -= min(profit, 0.0)
