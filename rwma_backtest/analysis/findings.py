@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from rwma_backtest.analysis.costs import cost_sensitivity, gap_to_best
@@ -10,10 +11,13 @@ from rwma_backtest.analysis.evaluate import evaluate
 from rwma_backtest.analysis.grids import Grid, grids_of
 from rwma_backtest.analysis.hindsight import hindsight_beta, leaderboard
 from rwma_backtest.analysis.luck import tests_of_luck
-from rwma_backtest.analysis.timeline import Timeline, make_timeline
+from rwma_backtest.analysis.tables import positions_table, trades_table
+from rwma_backtest.analysis.timeline import Timeline, equity_band, make_timeline
 from rwma_backtest.engine.backtest import Backtest
 from rwma_backtest.results.analysis import Analysis, Costs
 from rwma_backtest.results.summary import Evaluation, Summary
+
+LISTED_TRADES = 25_000  # a century of daily trades in one symbol. A large joint run has millions
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,18 @@ class Findings:
     @cached_property
     def timeline(self) -> Timeline:
         return make_timeline(self.backtest)
+
+    @cached_property
+    def equity_band(self) -> np.ndarray:
+        return equity_band(self.backtest)
+
+    @cached_property
+    def positions(self) -> pd.DataFrame:
+        return positions_table(self.backtest)
+
+    @cached_property
+    def latest_trades(self) -> pd.DataFrame:
+        return trades_table(self.backtest, latest=LISTED_TRADES)
 
     @cached_property
     def costs(self) -> Costs:

@@ -24,7 +24,6 @@ class Timeline:
     regret: np.ndarray
     bound: np.ndarray  # NaN where there is none
     weights: dict[str, np.ndarray]  # the leaders by name, then the rest in groups
-    band: np.ndarray  # 5%, median and 95% of the equity over seeds, for starting cash of 1
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,13 @@ def make_timeline(backtest: Backtest) -> Timeline:
         weights[place] = snapshot.weights
         regret[place] = snapshot.regret
         bound[place] = np.nan if snapshot.bound is None else snapshot.bound
+    return Timeline(window.dates[rows], regret, bound, _grouped(weights, window.experts.names))
+
+
+def equity_band(backtest: Backtest) -> np.ndarray:
+    """Three rows: the 5%, median and 95% of each day's equity over seeds, for starting cash of 1."""
     over_seeds = backtest.learner.equity_over_seeds(backtest.learner.terms, every_day=True)
-    band = np.quantile(over_seeds[rows], BAND_QUANTILES, axis=1)
-    return Timeline(window.dates[rows], regret, bound, _grouped(weights, window.experts.names), band)
+    return np.quantile(np.sort(over_seeds), BAND_QUANTILES, axis=1, overwrite_input=True)  # sorting first is quicker
 
 
 def _grouped(weights: np.ndarray, names: list[str]) -> dict[str, np.ndarray]:
@@ -75,9 +78,9 @@ def yearly_returns(backtest: Backtest | None, evaluation: Evaluation) -> pd.Data
     return table.assign(hit_rate=hits.groupby(hits.index.year).mean().to_numpy())
 
 
-def monthly_returns(backtest: Backtest) -> pd.DataFrame:
+def monthly_returns(evaluation: Evaluation) -> pd.DataFrame:
     """Years x months of the learner's returns."""
-    returns = _returns_by(backtest.account.equity, backtest.window.dates, "M")
+    returns = _returns_by(evaluation.curves["learner"], evaluation.dates, "M")
     years_and_months = [tuple(map(int, month.split("-"))) for month in returns.index]
     return returns.set_axis(pd.MultiIndex.from_tuples(years_and_months)).unstack().reindex(columns=range(1, 13))
 

@@ -160,11 +160,12 @@ class Result(Trading):
         """
         from rwma_backtest.report import canvas
         from rwma_backtest.report.charts import run_charts
+        from rwma_backtest.report.time_charts import run_time_charts
 
-        charts = run_charts(self._findings)
+        charts = run_charts(self._findings, run_time_charts(self._findings))
         if name not in charts:
             raise RwmaError(unknown("chart", name, charts))
-        with canvas.styled():
+        with canvas.styled([]):
             return canvas.alone(charts[name], 8, 4.5)
 
     def __repr__(self) -> str:

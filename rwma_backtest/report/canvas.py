@@ -3,7 +3,7 @@
 import io
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -13,20 +13,20 @@ import numpy as np
 from matplotlib import dates as date_axis
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from PIL import Image
 
 from rwma_backtest.output import printable
+from rwma_backtest.report.fonts import fonts_for
+from rwma_backtest.report.series import COLOURS
 
-INK, MUTED, RULE = "#1c2430", "#5b6675", "#dfe3e8"
-# Okabe and Ito's palette, which colour-blind readers can tell apart
-BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
+INK, MUTED, RULE, BLUE, VERMILION = (COLOURS[name] for name in ("ink", "muted", "rule", "blue", "vermilion"))
 LOSS_TO_GAIN = LinearSegmentedColormap.from_list("returns", [VERMILION, "#f7f7f7", BLUE])
 BUCKETS = 400
 STYLE: Any = {
     "font.size": 10,
-    "font.family": "sans-serif",
-    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "text.color": INK,
     "text.parse_math": False,  # a name such as $x^$ stays text
     "axes.edgecolor": RULE,
@@ -66,10 +66,11 @@ class Chart:
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    """Our style, whatever the user's own matplotlib settings are."""
+def styled(names: Iterable[str]) -> Iterator[None]:
+    """Our style, whatever the user's own matplotlib settings are, with fonts that can draw the user's `names`."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     with _drawing, matplotlib.rc_context(defaults | STYLE), warnings.catch_warnings():
+        matplotlib.rcParams["font.family"] = fonts_for("".join(names))
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
@@ -92,13 +93,22 @@ def alone(chart: Chart, width: float = 5.4, height: float = 3.6) -> Figure:
     return figure
 
 
-def render(figure: Figure, kind: str, dpi: int = 160) -> bytes:
-    stream = io.BytesIO()
+def png(figure: Figure, dpi: int = 160) -> bytes:
+    """With a palette of 256 colours, which takes a third of the bytes. The page carries a copy."""
     figure.set_dpi(dpi)
-    if kind == "svg":  # without a date in it, the same chart gives the same bytes
-        figure.savefig(stream, format=kind, dpi=dpi, metadata={"Date": None, "Creator": None})
-    else:
-        figure.savefig(stream, format=kind, dpi=dpi, pil_kwargs={"compress_level": 3})
+    pixels = FigureCanvasAgg(figure)
+    pixels.draw()
+    image = Image.fromarray(np.asarray(pixels.buffer_rgba())).convert("RGB")
+    stream = io.BytesIO()
+    image.quantize(method=Image.Quantize.FASTOCTREE).save(stream, "png", dpi=(dpi, dpi))
+    return stream.getvalue()
+
+
+def svg(figure: Figure) -> bytes:
+    """Without a date in it, so that the same chart gives the same bytes."""
+    stream = io.BytesIO()
+    figure.set_dpi(72)
+    figure.savefig(stream, format="svg", dpi=72, transparent=True, metadata={"Date": None, "Creator": None})
     return stream.getvalue()
 
 
@@ -111,11 +121,6 @@ def thinned(values: np.ndarray) -> np.ndarray:
     starts = np.arange(len(stretches)) * size
     rows = [[0, len(values) - 1], starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)]
     return np.unique(np.minimum(np.concatenate(rows), len(values) - 1))
-
-
-def line(axes: Axes, dates: np.ndarray, values: np.ndarray, colour: str, **style: Any) -> None:
-    rows = thinned(values)
-    axes.plot(dates[rows], values[rows], color=colour, **{"linewidth": 1.1, **style})
 
 
 def time_axis(axes: Axes, dates: np.ndarray) -> None:

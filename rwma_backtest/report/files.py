@@ -16,11 +16,13 @@ from rwma_backtest.analysis.tables import (
 from rwma_backtest.output import check_not_input, check_writable, file_stem, frame_csv, json_text, write_file
 from rwma_backtest.report import canvas
 from rwma_backtest.report.canvas import Chart
-from rwma_backtest.report.charts import portfolio_charts, run_charts
+from rwma_backtest.report.charts import run_charts
 from rwma_backtest.report.comparison_chart import comparison_chart
 from rwma_backtest.report.documents import comparison_document, portfolio_document, summary_document
+from rwma_backtest.report.drawing import drawn
 from rwma_backtest.report.pages import portfolio_page, run_page
 from rwma_backtest.report.picture import picture
+from rwma_backtest.report.time_charts import portfolio_time_charts, run_time_charts
 from rwma_backtest.results.comparison import Comparison
 from rwma_backtest.results.summary import Evaluation, Summary
 
@@ -66,12 +68,12 @@ def draft_run(findings: Findings, each_chart: bool) -> Draft:
         "-summary.json": json_text(summary_document(summary)),
         "-days.csv": frame_csv(daily_table(findings.backtest)),
         "-experts.csv": frame_csv(findings.leaderboard),
-        "-trades.csv": frame_csv(trades_table(findings.backtest)),
+        "-trades.csv": frame_csv(trades_table(findings.backtest, latest=250_000)),
         "-round-trips.csv": frame_csv(round_trips_table(findings.backtest)),
         "-analysis.json": json_text(findings.analysis),
     }
-    with canvas.styled():
-        charts = run_charts(findings)
+    with canvas.styled([]):
+        charts = run_charts(findings, run_time_charts(findings))
         pictures = _pictures(summary, charts, STRATEGY_SCREEN if summary.only_strategy else FIRST_SCREEN, each_chart)
         return Draft(
             _stem(summary, [*tables.values(), findings.backtest.settings.grid_figure]),
@@ -88,8 +90,8 @@ def draft_portfolio(portfolio: Evaluation, links: Mapping[str, str], each_chart:
         "-days.csv": frame_csv(portfolio_daily_table(portfolio)),
         "-symbols.csv": frame_csv(symbols_table(summary)),
     }
-    with canvas.styled():
-        charts = portfolio_charts(portfolio)
+    with canvas.styled([]):
+        charts = {name: drawn(chart) for name, chart in portfolio_time_charts(portfolio, None).items()}
         pictures = _pictures(summary, charts, PORTFOLIO_SCREEN, each_chart)
         return Draft(_stem(summary, tables.values()), portfolio_page(summary, charts, links), {**tables, **pictures})
 
@@ -108,19 +110,19 @@ def write_report(folder: Path, draft: Draft, inputs: Iterable[Path], as_latest: 
 
 
 def write_comparison(comparison: Comparison, folder: Path, inputs: Iterable[Path]) -> Path:
-    with canvas.styled():
+    with canvas.styled([]):
         figure = canvas.alone(comparison_chart(comparison), 9, 2 + 0.2 * len(comparison.choices))
-        image = canvas.render(figure, "png")
+        image = canvas.png(figure)
     stem = _stem(comparison.summary, [json_text(comparison_document(comparison))])
     return write_file(folder / f"{stem}-compare.png", image, inputs)
 
 
 def _pictures(summary: Summary, charts: Mapping[str, Chart], first: Iterable[str], each: bool) -> dict[str, bytes]:
     first_screen = picture(summary, [charts[name] for name in first])
-    pictures = {".png": canvas.render(first_screen, "png", PICTURE_DPI)}
+    pictures = {".png": canvas.png(first_screen, PICTURE_DPI)}
     if each:
         for name, chart in charts.items():
-            pictures[f"-{name}.png"] = canvas.render(canvas.alone(chart, 8, 4.5), "png")
+            pictures[f"-{name}.png"] = canvas.png(canvas.alone(chart, 8, 4.5))
     return pictures
 
 

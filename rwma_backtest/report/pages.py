@@ -10,7 +10,7 @@ import jinja2
 import pandas as pd
 
 from rwma_backtest.analysis.findings import Findings
-from rwma_backtest.analysis.tables import round_trips_table, symbols_table, trades_table
+from rwma_backtest.analysis.tables import round_trips_table, symbols_table
 from rwma_backtest.analysis.timeline import yearly_returns
 from rwma_backtest.formats import change, figure, share
 from rwma_backtest.output import printable
@@ -72,7 +72,7 @@ def run_page(findings: Findings, charts: Mapping[str, Chart]) -> str:
         charts,
         analysis=findings.analysis,
         yearly=yearly_returns(findings.backtest, findings.evaluation),
-        trades=trades_table(findings.backtest).tail(LATEST_TRADES)[::-1],
+        trades=findings.latest_trades.tail(LATEST_TRADES)[::-1],
         trip_lines=trip_lines(findings.summary),
         round_trips=round_trips_table(findings.backtest).tail(LATEST_TRADES)[::-1],
         board=_sortable(findings.leaderboard, EXPERT_COLUMNS, links={}),
@@ -121,7 +121,7 @@ def _render(template: str, summary: Summary, charts: Mapping[str, Chart], **cont
     images = {}
     for name, chart in charts.items():
         drawn = canvas.alone(chart, width=7.5) if name.startswith("grid") else canvas.alone(chart)
-        images[name] = base64.b64encode(canvas.render(drawn, "svg", 72)).decode()
+        images[name] = base64.b64encode(canvas.svg(drawn)).decode()
     return environment.get_template(template).render(
         summary=summary,
         lines=comparison_lines(summary, wide=True),

@@ -52,6 +52,17 @@ def shown_rows(summary: Summary) -> dict[str, Figures]:
     return dict(summary.rows)
 
 
+def distinct_rows(summary: Summary) -> dict[str, list[str]]:
+    """The keys of the shown rows, with those that are the same strategy together under the first of them."""
+    rows = shown_rows(summary)
+    same: dict[tuple[str, int, float], list[str]] = {}
+    for key in sorted(rows, key=lambda key: key not in ("learner", "buy_and_hold")):  # these two keep their rows
+        row = rows[key]
+        same.setdefault((row.name, row.trades, round(row.total_return, 9)), []).append(key)
+    groups = {keys[0]: keys for keys in same.values()}
+    return {key: groups[key] for key in rows if key in groups}
+
+
 def trip_lines(summary: Summary) -> list[Line]:
     """The learner's closed round trips: all of them, and each side apart if it has had both."""
     trips = summary.round_trips
