@@ -99,6 +99,6 @@ def _shade(axes: Axes, position: Series) -> dict[str, Artist]:
 
 
 def _legend(axes: Axes, entries: Mapping[str, Artist], columns: int) -> None:
-    labels = [canvas.shortened(label, 34) for label in entries]
+    labels = [canvas.shortened(label, 40) for label in entries]
     below = -0.24 * axes.figure.dpi / axes.bbox.height
     axes.legend(entries.values(), labels, loc="upper left", bbox_to_anchor=(-0.1, below), ncols=columns)

@@ -17,6 +17,7 @@ LABELS = {
     "benchmark": "Benchmark",
 }
 NAMED = ("learner", "best_by_hit_rate", "best_by_return", "best_across_all", "benchmark")  # the label hides who
+PRECEDENCE = {"learner": 0, "buy_and_hold": 1, "best_by_return": 2}  # among the titles of one strategy
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def distinct_rows(summary: Summary) -> dict[str, list[str]]:
     """The keys of the shown rows, with those that are the same strategy together under the first of them."""
     rows = shown_rows(summary)
     same: dict[tuple[str, int, float], list[str]] = {}
-    for key in sorted(rows, key=lambda key: key not in ("learner", "buy_and_hold")):  # these two keep their rows
+    for key in sorted(rows, key=lambda key: PRECEDENCE.get(key, len(PRECEDENCE))):
         row = rows[key]
         same.setdefault((row.name, row.trades, round(row.total_return, 9)), []).append(key)
     groups = {keys[0]: keys for keys in same.values()}

@@ -40,7 +40,10 @@ def test_equity(run):
         "best_by_hit_rate": "Best hit rate",
         "wealth_mixture": "Wealth mix",
     }
+    if run.is_mixture:  # the learner is that very one, and is drawn once
+        del labels["wealth_mixture"]
     axes = axes_of(run, "equity")
+    assert len(axes.lines) == len(labels)
     for key, label in labels.items():
         assert_line(axes, label, run.dates, run.curves[key] * run.cash)
 
