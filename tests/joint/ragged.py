@@ -8,7 +8,7 @@ from tests.helpers import walk
 
 
 def ragged(seed, days=300, volatility=0.02):
-    """One whole history, a late listing, a delisting, a halt with other holidays, closes alone and a seven-day market."""
+    """A whole history, a late listing, a delisting, a halt with other holidays, closes alone, a seven-day market."""
     generator = np.random.default_rng(seed)
     whole, late, gone, halted, closes = (walk(days, seed * 10 + at, volatility) for at in range(5))
     halt = slice(days // 2, days // 2 + 4)

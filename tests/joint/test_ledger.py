@@ -110,7 +110,7 @@ def test_targets_hold_after_their_costs():
 def test_a_purchase_waits_for_the_sale_that_pays_for_it():
     shut_on_the_third_day = bars([100, 100, 100, 100], open=[100, 100, 100, 100]).drop("2024-03-06")
     universe = {"A": shut_on_the_third_day, "B": bars([10, 10, 12, 13], open=[10, 10, 10, 12])}
-    result = run(universe, rows_of([1, 0], [0, 1]))
+    result = run(universe, rows_of([1, 0], [0, 1]), fill="open")
     assert result.positions.to_numpy().tolist() == [[0, 0], [1, 0], [1, 0], [0, 1]]
     assert result.daily.equity.iloc[-1] == pytest.approx(13 / 12)
 
