@@ -67,7 +67,7 @@ def test_every_command_and_flag_is_documented(command):
     assert {command, *flags} - quoted_in("command-line.md") == set()
 
 
-@pytest.mark.parametrize("sources", [["A.csv"], ["A.csv", "B.csv"]])
+@pytest.mark.parametrize("sources", [["A.csv"], ["A.csv", "B.csv"], ["A.csv", "B.csv", "--joint"]])
 def test_every_key_of_a_runs_json_is_documented(sources):
     walk(seed=1).to_csv("A.csv")
     walk(seed=2).to_csv("B.csv")

@@ -35,9 +35,7 @@ class LearnerRun(ABC):
     name: str  # its spec
     draw: str  # lazy, independent, fractional or none
     regret_unit: str
-    p_up: (
-        np.ndarray
-    )  # the weight of the experts that say up. In a joint run, the mean of the equity that they hold long
+    p_up: np.ndarray  # the weight of the experts that say up. In a joint run, the mean share that they hold long
     p_down: np.ndarray
     expected_call: np.ndarray  # the mean over all seeds, from -1 to 1; for a fractional draw, the mean target
     last: Snapshot  # after the last close

@@ -31,7 +31,7 @@ def _joint_instruction(call: Call) -> str:
     orders = sum(each.order is not None for each in call.by_symbol.values())
     if orders:
         return f"trade {counted(orders, 'symbol')}, to hold {holdings(call.targets)}"
-    return f"no trade: keep {holdings({name: each.held for name, each in call.by_symbol.items()})}"
+    return f"stay as you are ({holdings({name: each.held for name, each in call.by_symbol.items()})}), no trade"
 
 
 def holdings(shares: Mapping[str, float], most: int = NAMED_HOLDINGS) -> str:

@@ -12,10 +12,8 @@ from rwma_backtest.trading.money import years_since_last
 FLAT = 1e-6  # a move under this share of the price is no move
 
 AT_OPEN, AT_NEXT_CLOSE, AT_SIGNAL_CLOSE = 0, 1, 2
-AT_LAST_CLOSE, NO_FILL = (
-    3,
-    4,
-)  # among several symbols: on the day that one leaves the universe, and on one without a bar
+AT_LAST_CLOSE = 3  # among several symbols, on the day that one leaves the universe
+NO_FILL = 4  # and on a day on which one has no bar
 FILL_NAMES = ("next open", "next close", "signal close", "last close")
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import rwma_backtest as rb
+from rwma_backtest.experts.builtin import ALLOCATIONS
 from tests.helpers import cli_json, walk
 
 PRICES = walk(900, volatility=0.02)
@@ -172,5 +173,5 @@ def test_a_learning_strategy_bets_against_yesterday_where_prices_turn_back(spec)
 
 
 def test_no_built_in_is_left_out():
-    listed = {each["name"] for each in cli_json("strategies")["strategies"]}
+    listed = {each["name"] for each in cli_json("strategies")["strategies"]} - {each.name for each in ALLOCATIONS}
     assert listed == {spec.split(":")[0] for spec in [*FORMULAS, *LEARNING]}

@@ -75,7 +75,7 @@ def test_both_checks_cut_it_with_the_bars(function, leaks):
     prices, others = prices_of(walk(200)), {"X": prices_of(walk(400, seed=1)[50:])}
     strategy = rb.strategy(lambda bars: function(bars.other("X")))
     votes = votes_of(prices, strategy, **others)
-    (checked,) = check_experts(strategy.experts(), prices, others)
+    (checked,) = check_experts(strategy.experts(), [prices], others)
     if leaks:
         assert isinstance(checked.error, rb.LookAheadError)
         with pytest.raises(rb.LookAheadError):

@@ -36,7 +36,7 @@ def votes(strategy):
 @pytest.mark.parametrize("name", ["connors", "turtle", "faber", "calm", "steady"])
 def test_it_is_short_and_passes_the_thorough_check(name):
     assert len(CODE[name].splitlines()) <= 8
-    (checked,) = check_experts(recipe(name).experts(), prices_of(FRAME[:260]), {"VIX": prices_of(VIX)})
+    (checked,) = check_experts(recipe(name).experts(), [prices_of(FRAME[:260])], {"VIX": prices_of(VIX)})
     assert checked.error is None
 
 

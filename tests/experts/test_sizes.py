@@ -41,15 +41,15 @@ def test_both_checks_see_a_leak_in_the_size_alone():
     leaky = sized(lambda bars: bars.close / bars.close.max())
     with pytest.raises(rb.LookAheadError, match=r"votes \d+% with the whole history, but \d+%"):
         check_pool(votes_of(PRICES, leaky), PRICES)
-    (checked,) = check_experts(leaky.experts(), PRICES)
+    (checked,) = check_experts(leaky.experts(), [PRICES])
     assert isinstance(checked.error, rb.LookAheadError)
-    (checked,) = check_experts(sized(lambda bars: bars.close / bars.close.cummax()).experts(), PRICES[:100])
+    (checked,) = check_experts(sized(lambda bars: bars.close / bars.close.cummax()).experts(), [PRICES[:100]])
     assert checked.error is None
 
 
 def test_random_sizes_are_not_repeatable():
     random = sized(lambda bars: np.random.default_rng().uniform(0.1, 1, len(bars)))
-    (checked,) = check_experts(random.experts(), PRICES)
+    (checked,) = check_experts(random.experts(), [PRICES])
     assert "not repeatable" in str(checked.error)
 
 

@@ -44,8 +44,9 @@ def test_the_verdict(run):
 
 def test_the_next_call(run):
     call, expected = run.summary["next"], run.call(-1) | {"as_of": run.days[-1]}
-    assert call.keys() == {*expected, "leaders", "instruction"}
+    assert call.keys() == {*expected, "leaders", "instruction", "targets"}
     assert_holds(call, expected)
+    assert call["targets"] == {run.summary["symbol"]: call["position"]}
     assert call["instruction"].startswith(expected["order"] or "stay")
     for found, expected in zip(call["leaders"], run.leaders(-1)[:3], strict=True):
         assert found.keys() == expected.keys()

@@ -1,3 +1,4 @@
+import json
 import shlex
 from pathlib import Path
 from unittest.mock import Mock
@@ -27,7 +28,9 @@ def test_a_portfolio_is_the_sum_of_its_single_runs():
     portfolio = rb.backtest(frames, strategies=POOL, weights={"A": 2, "b": 1, "C": 1})
     singles = {name: rb.backtest(frame, strategies=POOL) for name, frame in frames.items()}
     for name, single in singles.items():
-        assert portfolio.summary()["symbols"][name] == single.summary() | {"symbol": name}
+        assert portfolio.summary()["symbols"][name] == json.loads(
+            json.dumps(single.summary()).replace('"prices"', f'"{name}"')
+        )
     curves = [single.daily.equity for single in singles.values()]
     assert portfolio.daily.equity.to_numpy() == pytest.approx(summed(curves, [2, 1, 1]))
 

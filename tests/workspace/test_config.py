@@ -22,7 +22,7 @@ def test_every_line_of_the_template_works():
     write("data/my_signals.csv", "Date,Tip\n2015-06-01,buy\n")
     text = re.sub(r"(?m)^# (\w+ = )", r"\1", Path("rwma.toml").read_text())
     write("rwma.toml", text.replace('"SPY"', '"data/SPY.csv"').replace("# [symbols", "[symbols"))
-    assert cli_json("run", "--no-report")["portfolio"]["weights"] == {"SPY": 0.75, "my_prices": 0.25}
+    assert cli_json("run", "--no-report")["weights"] == {"SPY": 0.75, "my_prices": 0.25}
 
 
 def test_a_new_strategy_competes_in_the_next_run():

@@ -34,11 +34,11 @@ def say_whole(line: str) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1, tight: bool = False) -> None:
-    """The first `left` columns hold text, and the others figures. A `tight` table has one space between them."""
+    """The first `left` columns hold text, of which the last may wrap. A `tight` table has one space between them."""
     padding = (0, 0 if tight else 1)
     grid = Table(box=box.SIMPLE_HEAD, padding=padding, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, title in enumerate(header):
-        grid.add_column(Text(title), justify="left" if at < left else "right", overflow="fold", no_wrap=at >= left)
+        grid.add_column(Text(title), justify="left" if at < left else "right", overflow="fold", no_wrap=at != left - 1)
     for row in rows:
         grid.add_row(*(Text(printable(cell)) for cell in row))
     Console().print(grid)
