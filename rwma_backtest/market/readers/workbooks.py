@@ -6,6 +6,7 @@ table would take gigabytes, so each sheet is measured first.
 
 import io
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,16 +35,23 @@ class _Extent:
 
 def sheets_as_text(data: bytes) -> list[str]:
     """Each sheet of a workbook, with commas between its cells."""
+    with warnings.catch_warnings():
+        # calamine tells pandas of a default that will change. Merged cells are read the same either way.
+        warnings.filterwarnings("ignore", "The default load_merged_cells", DeprecationWarning)
+        _refuse_stray_cells(data)
+        sheets = pd.read_excel(
+            io.BytesIO(data), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
+        )
+    return [sheet.to_csv(header=False, index=False, lineterminator="\n") for sheet in sheets.values()]
+
+
+def _refuse_stray_cells(data: bytes) -> None:
     for extent in _extents(data):
         if extent.rows * extent.columns > MAX_SPARE_CELLS + MAX_CELLS_PER_VALUE * extent.values:
             raise DataError(
                 f"a sheet reaches to column {_column_letters(extent.columns)} and row {extent.rows}, but is nearly "
                 "empty. Delete the stray cells far from the table, or save the table as CSV."
             )
-    sheets = pd.read_excel(
-        io.BytesIO(data), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
-    )
-    return [sheet.to_csv(header=False, index=False, lineterminator="\n") for sheet in sheets.values()]
 
 
 def _extents(data: bytes) -> Iterator[_Extent]:
