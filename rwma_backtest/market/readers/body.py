@@ -2,20 +2,24 @@
 
 import io
 import re
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import pandas as pd
 
 from rwma_backtest.errors import DataError
+from rwma_backtest.market.readers.dates import fits_format
 from rwma_backtest.market.readers.encoding import garbled_hint
 from rwma_backtest.market.readers.frames import frame_table
-from rwma_backtest.market.readers.layout import Layout, cell_at, find_layout, first_lines
-from rwma_backtest.market.readers.names import MISSING, role_of
-from rwma_backtest.market.readers.numbers import is_number, proofs
-from rwma_backtest.market.readers.table import FIRST_FEW, Table
+from rwma_backtest.market.readers.layout import Layout, find_layout, lines_of
+from rwma_backtest.market.readers.names import MISSING
+from rwma_backtest.market.readers.numbers import is_number
+from rwma_backtest.market.readers.plain import PlainNumbers, find_plain_numbers
+from rwma_backtest.market.readers.table import Table
 from rwma_backtest.settings import Settings
 
-_PLAIN_NUMBER = {".": re.compile("[-+0-9.eE]*"), ",": re.compile("[-+0-9,eE]*")}  # by decimal mark
+_ISO_DATE = re.compile("[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
 _QUOTED_LINE = re.compile(r'"([^"]|"")*[,;\t]([^"]|"")*"\s*')
 
 
@@ -44,7 +48,7 @@ def find_table(contents: list[str | pd.DataFrame], settings: Settings) -> Table:
 
 def _unquoted(text: str) -> str:
     """A spreadsheet that opened a table as one column saves each whole line in quotes."""
-    if all(_QUOTED_LINE.fullmatch(line[:5000]) for line in first_lines(text)[:5]):
+    if all(_QUOTED_LINE.fullmatch(line[:5000]) for line in islice(lines_of(text), 5)):
         return re.sub(r'(?m)^"|"$', "", text).replace('""', '"')
     return text
 
@@ -63,22 +67,14 @@ def _read_table(text: str, layout: Layout, settings: Settings) -> Table:
 
 
 def _read_body(text: str, layout: Layout, names: list[str], settings: Settings) -> tuple[pd.DataFrame, str | None]:
-    """The rows, and their decimal mark if it is known by now.
-
-    Where the first rows prove that numbers are plain, pandas parses them, which is several times faster.
-    Otherwise every cell stays text.
-    """
-    first_date = layout.sample[0][layout.date_column]
-    iso_dates = not settings.date_format and bool(re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", first_date))
-    for mark in settings.decimal or ".,":
-        numeric = _plain_columns(layout, names, mark)
-        if numeric and mark != layout.separator:
-            try:
-                return _read_csv(text, layout, iso_dates, numeric, mark), mark
-            except ValueError:  # a later cell is not a plain number
-                break
+    """The rows, and their decimal mark if it is known by now. Numbers that are not plain stay text."""
+    rows = text.split("\n", layout.first_row)[-1]
+    iso_dates = not settings.date_format and _is_iso_date(layout.sample[0][layout.date_column])
+    if plain := find_plain_numbers(rows, layout, names, settings.decimal or ".,"):
+        with suppress(ValueError):  # a later cell is not a plain number
+            return _read_csv(rows, layout, iso_dates, plain), plain.decimal_mark
     try:
-        return _read_csv(text, layout, iso_dates, [], "."), None
+        return _read_csv(rows, layout, iso_dates, PlainNumbers([], ".")), None
     except ValueError as error:
         cause = str(error).split("error: ")[-1].strip()
         cause = re.sub(r"line (\d+)", lambda line: f"row {int(line[1]) + layout.first_row - 1}", cause)
@@ -87,43 +83,36 @@ def _read_body(text: str, layout: Layout, names: list[str], settings: Settings) 
         ) from error
 
 
-def _plain_columns(layout: Layout, names: list[str], mark: str) -> list[int]:
-    """The columns that begin with plain numbers; none, unless one of those proves `mark` to be the decimal mark."""
-    rows = layout.sample[:FIRST_FEW]
-    columns = []
-    for column, name in enumerate(names):
-        if column == layout.date_column or role_of(name) == "symbol":
-            continue
-        if all(_PLAIN_NUMBER[mark].fullmatch(cell_at(row, column)) for row in rows):
-            columns.append(column)
-    cells = (cell_at(row, column) for row in rows for column in columns[:50])
-    return columns if mark in proofs(cells) else []
+def _is_iso_date(cell: str) -> bool:
+    """Whether a cell is like 2024-12-31, so that pandas can take it in no other way."""
+    return bool(_ISO_DATE.fullmatch(cell)) and fits_format(cell, "%Y-%m-%d")
 
 
-def _read_csv(text: str, layout: Layout, iso_dates: bool, numeric: list[int], mark: str) -> pd.DataFrame:
-    """The rows by their numbers in the file. The `numeric` columns hold floats, and the others text or dates."""
+def _read_csv(rows: str, layout: Layout, iso_dates: bool, plain: PlainNumbers) -> pd.DataFrame:
+    """The rows by their numbers in the file. The `plain` columns hold floats, and the others text or dates."""
     width = max(len(layout.names), *map(len, layout.sample))
     dates = [layout.date_column] if iso_dates else []
     types: dict[int, type] = {column: object for column in range(width) if column not in dates}
     blanks = dict.fromkeys(range(width), frozenset({""}))
-    for column in numeric:
+    missing = frozenset(word for word in MISSING if word[:1] in rows)  # pandas is slow to set up each word
+    for column in plain.columns:
         types[column] = float
-        blanks[column] = MISSING
+        blanks[column] = missing
     # pandas refuses a row with too many cells, unless it is the first: that one it cuts short. So an empty one leads.
     empty_row = layout.separator.join(['""'] * width) + "\n"
     body = pd.read_csv(
-        io.BytesIO((empty_row + text.split("\n", layout.first_row)[-1]).encode()),
+        io.BytesIO((empty_row + rows).encode()),
         sep=layout.separator,
-        decimal=mark,
+        decimal=plain.decimal_mark,
+        thousands=plain.group_mark,
         header=None,
         names=range(width),
         index_col=False,
         dtype=types,
-        parse_dates=dates,  # left as text unless every one fits
-        date_format="%Y-%m-%d",
+        parse_dates=dates,  # left as text unless all are written like the first; naming the format is much slower
         keep_default_na=False,
         na_values=blanks,
-        skipinitialspace=True,
+        skipinitialspace=" " in rows,
         skip_blank_lines=False,
     )
     body.index += layout.first_row

@@ -84,15 +84,17 @@ def _read_in_order(written: WrittenDates, order: _Order) -> np.ndarray:
     year = written.numbers[:, order.year]
     month = written.numbers[:, order.month]
     day = written.numbers[:, order.day]
-    century = np.where(2000 + year <= date.today().year + 1, 2000, 1900)
-    year = np.where(written.full_year_at == order.year, year, century + year)
-
-    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
-    fits = (year >= 1) & (month >= 1) & (month <= 12)
-    fits &= days.astype("datetime64[M]") == months  # 31 April has run over into May
+    fits = (month >= 1) & (month <= 12)
     fits &= (written.month_name_at == NOWHERE) | (written.month_name_at == order.month)
     fits &= (written.full_year_at == NOWHERE) | (written.full_year_at == order.year)
+    if not fits.any():
+        return np.full(len(fits), NO_DAY)
+
+    century = np.where(2000 + year <= date.today().year + 1, 2000, 1900)
+    year = np.where(written.full_year_at == order.year, year, century + year)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    fits &= (year >= 1) & (days.astype("datetime64[M]") == months)  # 31 April has run over into May
     return np.where(fits, days, NO_DAY)
 
 

@@ -4,41 +4,19 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rwma_backtest.errors import DataError
-from rwma_backtest.market.readers.date_order import NO_DAY, NOWHERE, YEAR_FIRST, WrittenDates, choose_order
-from rwma_backtest.market.readers.names import MONTHS, fold
+from rwma_backtest.market.readers.date_order import NO_DAY, YEAR_FIRST, choose_order
+from rwma_backtest.market.readers.stamps import DAY, is_stamp, read_stamps, split_clocks
 
-MINUTE, HOUR, DAY = 60, 3600, 86_400  # in seconds
-
-_PART = r"[0-9]{1,4}|[^\W\d_]{3,10}"  # a number, or a month's name
-_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
-_ORDINAL = r"(?:st|nd|rd|th)?"
-_DATE = rf"""
-      ({_PART}){_ORDINAL}[-/.,\s年]+({_PART}){_ORDINAL}[-/.,\s月]+({_PART})[.日]?   # 2024-03-04, March 4th, 2024
-    | ((?:1[89]|2[0-2])[0-9]{{2}})([01][0-9])([0-3][0-9])                          # 20240304
-    | ([0-9]{{1,2}})([a-z]{{3}})([0-9]{{2,4}})                                     # 04Mar24
-"""
-_DATE_GROUPS = 9  # three for each of those spellings
-_CLOCK = r"""
-    [T,\s]+(?:[^\W\d]{1,3}\s*)?                                                    # a short word, such as "at"
-    (?P<hour>[0-9]{1,2})[:.](?P<minute>[0-9]{2})(?:[:.][0-9]{2}(?:[.,][0-9]+)?)?
-    \s*(?P<half>[ap]m)?
-    \s*(?P<zone>(?:[a-z]{1,4})?\s*(?:[+-][0-9]{2}:?[0-9]{0,2})?)
-"""
-_STAMP = re.compile(rf"(?:{_WEEKDAY})?(?:{_DATE})(?:{_CLOCK})?", re.VERBOSE | re.IGNORECASE)
-_CLOCK_AT_END = re.compile(rf"(?=.*:){_CLOCK}$", re.VERBOSE | re.IGNORECASE)
 _UTC = re.compile(r"z|utc|gmt|(?:utc|gmt)?\s*[+-]00:?0?0?", re.IGNORECASE)
 _UNIX_TIME = re.compile(r"1[0-9]{9}(?:[0-9]{3}){0,2}")
-_YEAR_LAST_LINES = re.compile(r"(?:[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}\n)++")
 _TAIWANESE = re.compile(r"([0-9]{2}|1[0-9]{2})([-/.年][0-9]{1,2}[-/.月][0-9]{1,2}日?)")
 _TAIWANESE_YEAR_ZERO = 1911
 _SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
-_LONGEST_CELL = 60
 
 
 @dataclass(frozen=True)
@@ -53,23 +31,9 @@ class Dates:
         return replace(self, days=self.days[rows], seconds=self.seconds[rows])
 
 
-class _Clock(NamedTuple):
-    seconds: int = 0
-    zone: str = ""
-
-
-class _Stamp(NamedTuple):
-    """One cell's date, before anyone knows the order of day and month."""
-
-    numbers: tuple[int, ...] = (0, 0, 0)
-    month_name_at: int = NOWHERE
-    full_year_at: int = NOWHERE
-    clock: _Clock = _Clock()
-
-
 def is_date(cell: str) -> bool:
     """Whether a cell is a date whatever its column is called."""
-    return _read_stamp(cell) is not None or bool(_UNIX_TIME.fullmatch(cell))
+    return is_stamp(cell) or bool(_UNIX_TIME.fullmatch(cell))
 
 
 def fits_format(cell: str, date_format: str | None) -> bool:
@@ -99,7 +63,7 @@ def parse_dates(column: pd.Series, name: str, date_format: str | None) -> Dates:
 
 def from_moments(moments: pd.Series, style: str) -> Dates:
     """Dates from pandas' timestamps, in the time zone that those have."""
-    has_zone = moments.dt.tz is not None
+    has_zone = isinstance(moments.dtype, pd.DatetimeTZDtype)
     in_utc = False
     if has_zone:
         local = moments.dt.tz_localize(None)
@@ -107,7 +71,8 @@ def from_moments(moments: pd.Series, style: str) -> Dates:
         moments = local
     times = moments.to_numpy().astype("datetime64[s]")
     days = times.astype("datetime64[D]")
-    seconds = np.where(np.isnat(days), 0, (times - days).astype(np.int64))
+    seconds = times.view(np.int64) - DAY * days.view(np.int64)
+    seconds[np.isnat(days)] = 0
     return Dates(days, seconds, style, has_zone, in_utc)
 
 
@@ -150,95 +115,34 @@ def _with_western_year(cell: str) -> str:
 
 def _from_format(cells: list[str], date_format: str, whole_cell: bool) -> Dates:
     """Dates in the user's format. A time of day that the format leaves out is read all the same."""
-    matches = [_CLOCK_AT_END.search(cell[:_LONGEST_CELL]) for cell in cells]
-    clocks = [_read_clock(match) for match in matches]
+    without_clocks, clocks = split_clocks(cells)
     format_has_time = bool(re.search("%[HIXc]", date_format))
     if not format_has_time:
-        cells = [cell[: match.start()] if match else cell for cell, match in zip(cells, matches, strict=True)]
+        cells = without_clocks
     try:
         moments = pd.to_datetime(pd.Series(cells, dtype=object), format=date_format, errors="coerce", exact=whole_cell)
     except (ValueError, re.error) as error:
         raise DataError(f"cannot use the date format {date_format!r}: {error}") from error
     dates = from_moments(moments, date_format)
     if not format_has_time:
-        dates = replace(dates, seconds=np.array([clock.seconds for clock in clocks], dtype=np.int64))
-    return dates if dates.has_zone else _with_zones(dates, clocks)
+        dates = replace(dates, seconds=clocks.seconds)
+    return dates if dates.has_zone else _with_zones(dates, clocks.zones)
 
 
 def _from_text(cells: list[str]) -> Dates:
-    if dates := _from_year_last(cells):
-        return dates
-    found = [_read_stamp(cell) for cell in cells]
-    numbers = pd.to_numeric(pd.Series(cells, dtype=object), errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    if np.isfinite(numbers).sum() > 2 * sum(stamp is not None for stamp in found):
-        return _from_numbers(numbers, cells)
-    stamps = [stamp or _Stamp() for stamp in found]
-    written = WrittenDates(
-        cells=np.array(cells, dtype=object),
-        numbers=np.array([stamp.numbers for stamp in stamps], dtype=np.int64).reshape(-1, 3),
-        month_name_at=np.array([stamp.month_name_at for stamp in stamps]),
-        full_year_at=np.array([stamp.full_year_at for stamp in stamps]),
-    )
-    days, style = choose_order(written)
-    clocks = [stamp.clock for stamp in stamps]
-    seconds = np.array([clock.seconds for clock in clocks], dtype=np.int64)
-    return _with_zones(Dates(days, seconds, style), clocks)
+    if not cells:
+        return Dates(np.empty(0, NO_DAY.dtype), np.empty(0, np.int64), YEAR_FIRST)
+    stamps = read_stamps(cells)
+    if 2 * stamps.found < len(cells):
+        numbers = pd.to_numeric(pd.Series(cells, dtype=object), errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+        if np.isfinite(numbers).sum() > 2 * stamps.found:
+            return _from_numbers(numbers, cells)
+    days, style = choose_order(stamps.dates)
+    return _with_zones(Dates(days, stamps.clocks.seconds, style), stamps.clocks.zones)
 
 
-def _from_year_last(cells: list[str]) -> Dates | None:
-    """A faster way for the commonest kind of column, where every cell is like 31.12.2024 or 12/31/2024."""
-    lines = "\n".join(cells) + "\n"
-    if not _YEAR_LAST_LINES.fullmatch(lines) or lines.count("\n") != len(cells):
-        return None
-    numbers = np.fromstring(lines.translate(str.maketrans("-/.", "   ")), dtype=np.int64, sep=" ")
-    written = WrittenDates(
-        cells=np.array(cells, dtype=object),
-        numbers=numbers.reshape(-1, 3),
-        month_name_at=np.full(len(cells), NOWHERE),
-        full_year_at=np.full(len(cells), 2),
-    )
-    days, style = choose_order(written)
-    return Dates(days, np.zeros(len(cells), dtype=np.int64), style)
-
-
-def _read_stamp(cell: str) -> _Stamp | None:
-    if len(cell) >= _LONGEST_CELL:
-        return None
-    match = _STAMP.fullmatch(cell.removesuffix(".0"))  # a column with blanks turns 20240304 into a float
-    if match is None:
-        return None
-    numbers = []
-    month_name_at = full_year_at = NOWHERE
-    for place, part in enumerate(filter(None, match.groups()[:_DATE_GROUPS])):
-        if part.isascii() and part.isdigit():
-            if len(part) == 3:
-                return None
-            if len(part) == 4:
-                full_year_at = place
-            numbers.append(int(part))
-        else:
-            month = MONTHS.get(fold(part)[:4]) or MONTHS.get(fold(part)[:3])
-            if month is None or month_name_at != NOWHERE:
-                return None
-            month_name_at = place
-            numbers.append(month)
-    return _Stamp(tuple(numbers), month_name_at, full_year_at, _read_clock(match))
-
-
-def _read_clock(match: re.Match[str] | None) -> _Clock:
-    if match is None or match["hour"] is None:
-        return _Clock()
-    hour = int(match["hour"])
-    if match["half"]:
-        hour %= 12
-        if match["half"].lower() == "pm":
-            hour += 12
-    return _Clock(hour * HOUR + int(match["minute"]) * MINUTE, match["zone"])
-
-
-def _with_zones(dates: Dates, clocks: list[_Clock]) -> Dates:
+def _with_zones(dates: Dates, zones: set[str]) -> Dates:
     """Dates are in UTC if all of their zones say so. London writes +00:00 too, but only in winter."""
-    zones = {clock.zone for clock in clocks} - {""}
     if not zones:
         return dates
     return replace(dates, has_zone=True, in_utc=all(_UTC.fullmatch(zone) for zone in zones))

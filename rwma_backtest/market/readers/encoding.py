@@ -4,6 +4,7 @@ Nothing is guessed: a price file is nearly all digits, and the libraries that gu
 """
 
 import codecs
+import io
 from collections.abc import Iterable
 
 from rwma_backtest.errors import DataError
@@ -28,10 +29,7 @@ def decode(data: bytes, encoding: str | None) -> str:
     if "\0" in text:
         row = text.count("\n", 0, text.index("\0")) + 1
         raise DataError(f"row {row} holds a zero byte, so the file is damaged or is not {encoding} text. {_ADVICE}")
-    text = text.removeprefix("\ufeff")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text.removeprefix("\ufeff"), final=True)
 
 
 def _refuse_utf8_as_another(data: bytes, encoding: str) -> None:

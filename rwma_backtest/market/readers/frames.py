@@ -43,13 +43,14 @@ def _from_polars(frame: Any) -> pd.DataFrame:
 
 def frame_table(frame: pd.DataFrame, chosen: Mapping[str, str]) -> Table:
     """A frame's columns, followed by its index. `chosen` holds the columns that the user named, by role."""
-    levels = [[str(name) for name in frame.columns.get_level_values(level)] for level in range(frame.columns.nlevels)]
-    names, *labels = sorted(levels, key=_count_known, reverse=True)
-    body = frame.set_axis(range(frame.shape[1]), axis=1).reset_index(drop=True)
+    names, *labels = sorted(_header_rows(frame), key=_count_known, reverse=True)
+    body = frame.copy(deep=False)
+    body.attrs = {}  # pandas would copy them for every column that is read
+    body.columns = pd.RangeIndex(len(names))
+    body.index = pd.RangeIndex(1, len(frame) + 1)
     for level in _index_levels(frame):
         body[len(names)] = level
         names.append("" if level.name is None else str(level.name))
-    body.index += 1
     if body.empty:
         raise DataError("it has no rows.")
 
@@ -65,6 +66,11 @@ def frame_table(frame: pd.DataFrame, chosen: Mapping[str, str]) -> Table:
         raise DataError("it has no dates. Give it a date index or a date column.")
     has_text = any(dtype.kind not in "iufM" for dtype in body.dtypes)
     return Table(names, labels, date_column, body, decimal=None if has_text else ".")
+
+
+def _header_rows(frame: pd.DataFrame) -> list[list[str]]:
+    levels = map(frame.columns.get_level_values, range(frame.columns.nlevels))
+    return [[str(name) for name in level.tolist()] for level in levels]
 
 
 def _count_known(names: list[str]) -> int:

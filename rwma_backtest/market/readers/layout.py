@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -16,6 +16,7 @@ from rwma_backtest.settings import Settings
 
 HEAD_LINES = 200  # the header must lie within these
 SEPARATORS = (",", ";", "\t", "|")
+_DATED_LINE = re.compile(r'"?[0-9]+[-/.][0-9]+[-/.][0-9]')
 
 Row = list[str]
 
@@ -38,7 +39,7 @@ class Layout:
 
 def find_layout(text: str, settings: Settings) -> Layout | None:
     """The layout of the first table in `text`, or None if there is none."""
-    lines = first_lines(text)
+    lines = _first_lines(text)
     commonest_first = sorted(SEPARATORS, key=lambda mark: sum(mark in line for line in lines), reverse=True)
     for separator in [*commonest_first, " "]:
         if any(line.count(separator) > MAX_COLUMNS for line in lines):
@@ -50,13 +51,18 @@ def find_layout(text: str, settings: Settings) -> Layout | None:
     return None
 
 
-def first_lines(text: str) -> list[str]:
+def lines_of(text: str) -> Iterator[str]:
+    """The lines of a text, each with its newline. The rest of a long text is not touched until it is asked for."""
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def _first_lines(text: str) -> list[str]:
     """The lines down to where the table is surely under way."""
     lines = []
     dated_in_a_row = 0
-    for line in islice(re.finditer(r".*\n|.+", text), HEAD_LINES):
-        lines.append(line[0])
-        if re.match(r'"?[0-9]+[-/.][0-9]+[-/.][0-9]', line[0]):
+    for line in islice(lines_of(text), HEAD_LINES):
+        lines.append(line)
+        if _DATED_LINE.match(line):
             dated_in_a_row += 1
         else:
             dated_in_a_row = 0

@@ -10,11 +10,12 @@ import pandas as pd
 
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.readers.names import CURRENCIES, MISSING
-from rwma_backtest.market.readers.table import FIRST_FEW, Table
+from rwma_backtest.market.readers.shapes import shapes_of
+from rwma_backtest.market.readers.table import Table
 
 _DECORATION = re.compile(rf"(?:US|R|HK|C|A)?[$€£¥₹₩]|{CURRENCIES}|Rs\.?|zł|[\s'’]")
 _SUFFIXES = {"K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
-_GROUP_MARK = {".": ",", ",": "."}  # what parts the thousands, by decimal mark
+GROUP_MARK = {".": ",", ",": "."}  # what parts the thousands, by decimal mark
 
 
 class Numbers(NamedTuple):
@@ -26,13 +27,12 @@ class Numbers(NamedTuple):
 
 def _digits(mark: str) -> str:
     """A pattern for numbers whose decimal mark is `mark`. Groups have three digits, or two before the last in India."""
-    point, group = re.escape(mark), re.escape(_GROUP_MARK[mark])
+    point, group = re.escape(mark), re.escape(GROUP_MARK[mark])
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{2,3}})*{group}[0-9]{{3}})"
     return rf"[+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)"
 
 
-_STYLES = {mark: re.compile(rf"{_digits(mark)}(?:[eE][+-]?[0-9]+)?[KMBTkmb%]?") for mark in ".,"}
-_LINES_OF_DIGITS = {mark: re.compile(rf"(?:{_digits(mark)}\n)++") for mark in ".,"}
+STYLES = {mark: re.compile(rf"{_digits(mark)}(?:[eE][+-]?[0-9]+)?[KMBTkmb%]?") for mark in ".,"}
 
 
 def _bare(cell: str) -> str:
@@ -41,7 +41,7 @@ def _bare(cell: str) -> str:
 
 
 def is_number(cell: str) -> bool:
-    return len(cell) < 60 and any(style.fullmatch(_bare(cell)) for style in _STYLES.values())
+    return len(cell) < 60 and any(style.fullmatch(_bare(cell)) for style in STYLES.values())
 
 
 def proofs(cells: Iterable[str]) -> dict[str, str]:
@@ -57,7 +57,7 @@ def proofs(cells: Iterable[str]) -> dict[str, str]:
         if marks == 0 or (marks == 1 and last_mark in found):  # a lone mark proves itself or nothing
             continue
         bare = _bare(cell)
-        fitting = [mark for mark, style in _STYLES.items() if style.fullmatch(bare)]
+        fitting = [mark for mark, style in STYLES.items() if style.fullmatch(bare)]
         if len(fitting) == 1:
             found.setdefault(fitting[0], cell)
     return found
@@ -68,19 +68,20 @@ def decimal_mark(table: Table, used: list[int], chosen: str | None) -> str:
     if known := chosen or table.decimal:
         return known
     needed = [table.body[column] for column in used]
-    found = proofs(_distinct([column.head(FIRST_FEW) for column in needed]))
-    if len(found) != 1 or not all(_as_lines(column, *found) for column in needed):
-        found = proofs(_distinct(needed))  # cell by cell, which is much slower
-    if not found:
+    evidence = needed
+    marks = list(proofs(_shapes(evidence)))
+    if not marks:
         taken = {*used, table.date_column}
-        found = proofs(_distinct([table.body[column] for column in table.body if column not in taken]))
-    if len(found) > 1:
+        evidence = [table.body[column] for column in table.body if column not in taken]
+        marks = list(proofs(_shapes(evidence)))
+    if len(marks) > 1:
+        found = proofs(_distinct(evidence))
         raise DataError(
             f"numbers are written in two styles, {found['.']!r} and {found[',']!r}. "
             "Mend one, or name the decimal mark with --decimal."
         )
-    if found:
-        return next(iter(found))
+    if marks:
+        return marks[0]
     return _unproven_mark(needed, table.separator)
 
 
@@ -109,33 +110,46 @@ def _has_mark_in_part(column: pd.Series, mark: str) -> bool:
 
 def _distinct(columns: list[pd.Series]) -> list[str]:
     """The different cells of the columns that are still text."""
-    texts = (column for column in columns if not pd.api.types.is_numeric_dtype(column))
-    return [cell.strip() for column in texts for cell in column.dropna().unique().tolist() if isinstance(cell, str)]
+    return list(dict.fromkeys(cell.strip() for column in columns for cell in _texts(column)))
 
 
-def _as_lines(column: pd.Series, mark: str) -> str | None:
-    """The filled cells of a column, one to a line, if each is just digits in the style of `mark`."""
-    if pd.api.types.infer_dtype(column) != "string":
-        return None
-    cells = column.dropna().tolist()
-    lines = "\n".join(cells) + "\n"
-    if lines.count("\n") == len(cells) and _LINES_OF_DIGITS[mark].fullmatch(lines):
-        return lines
-    return None
+def _shapes(columns: list[pd.Series]) -> set[str]:
+    """The ways in which the cells of text are written."""
+    return set().union(*(shapes_of(_texts(column)) for column in columns))
+
+
+def _texts(column: pd.Series) -> list[str]:
+    if pd.api.types.is_numeric_dtype(column):
+        return []
+    return [cell for cell in column.tolist() if isinstance(cell, str)]
 
 
 def read_numbers(column: pd.Series, mark: str) -> Numbers:
-    """A column's values: all at once where that is safe, and otherwise cell by cell."""
-    if lines := _as_lines(column, mark):
-        values = np.full(len(column), np.nan)
-        values[column.notna()] = [float(cell) for cell in _with_point(lines, mark).split()]
-        column = pd.Series(values)
+    """A column's values: all at once if every filled cell is a number, and otherwise cell by cell."""
+    if pd.api.types.infer_dtype(column) == "string":
+        column = _converted(column, mark)
     return parse_numbers(column, partial(read_number, mark=mark))
+
+
+def _converted(column: pd.Series, mark: str) -> pd.Series:
+    """A column of text as floats; as it is, if a cell is no number."""
+    cells = _texts(column)
+    shapes = set(shapes_of(cells))
+    bare_shapes = set(map(_bare, shapes))
+    if not cells or not all(STYLES[mark].fullmatch(shape) and "%" not in shape for shape in bare_shapes):
+        return column
+    text = "\0".join(cells)
+    if bare_shapes != shapes:
+        text = _bare(text)
+    has_suffix = any(shape[-1].isalpha() for shape in bare_shapes)
+    values = np.full(len(column), np.nan)
+    values[column.notna()] = list(map(_value if has_suffix else float, _with_point(text, mark).split("\0")))
+    return pd.Series(values)
 
 
 def _with_point(text: str, mark: str) -> str:
     """Numbers as Python writes them: 1.234,5 becomes 1234.5."""
-    return text.replace(_GROUP_MARK[mark], "").replace(mark, ".")
+    return text.replace(GROUP_MARK[mark], "").replace(mark, ".")
 
 
 def read_number(cell: object, mark: str) -> float | None:
@@ -145,17 +159,21 @@ def read_number(cell: object, mark: str) -> float | None:
     if not isinstance(cell, str):
         cell, mark = str(cell), "."
     text = cell.strip()
-    if not _STYLES[mark].fullmatch(text):
+    if not STYLES[mark].fullmatch(text):
         text = _bare(text)
         if text in MISSING or text.endswith(("Dividend", "Split", "Splits")):  # Yahoo lists these among its prices
             return np.nan
         if text.startswith("(") and text.endswith(")"):  # an accountant's minus
             text = "-" + text[1:-1]
-        if not _STYLES[mark].fullmatch(text):
+        if not STYLES[mark].fullmatch(text):
             return None
     if text.endswith("%"):
         return None
-    text = _with_point(text, mark)
+    return _value(_with_point(text, mark))
+
+
+def _value(text: str) -> float:
+    """A number as Python writes it, or with a suffix such as M for millions."""
     if scale := _SUFFIXES.get(text[-1].upper()):
         return float(text[:-1]) * scale
     return float(text)

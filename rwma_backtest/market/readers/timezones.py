@@ -12,7 +12,8 @@ import pandas as pd
 
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.calendars import weekday
-from rwma_backtest.market.readers.dates import HOUR, MINUTE, Dates, from_moments
+from rwma_backtest.market.readers.dates import Dates, from_moments
+from rwma_backtest.market.readers.stamps import HOUR, MINUTE
 
 MONDAY, TUESDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY = range(7)
 _FIRST_MIDNIGHT = 10 * HOUR  # from this time in UTC it is tomorrow somewhere
