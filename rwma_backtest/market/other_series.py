@@ -11,7 +11,7 @@ import numpy as np
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.prices import Holds, Prices
 from rwma_backtest.market.quality.doubts import doubts
-from rwma_backtest.market.quality.recent import YEAR
+from rwma_backtest.market.quality.recent import YEAR, Moves
 from rwma_backtest.market.quality.rows import drop_padding
 from rwma_backtest.market.quality.screen import screen
 from rwma_backtest.market.sources import find_sources, load, only, pick, read_frame
@@ -92,7 +92,7 @@ def _load_other(name: str, source: object, settings: Settings) -> Prices:
     screened = screen(series)
     used = screened.quoted.until(settings.end)
     first = np.searchsorted(used.dates, np.datetime64(settings.learn_from or settings.start or date.min)) - YEAR
-    if found := doubts(used, int(first)):
+    if found := doubts(used, Moves.of(used.close), int(first)):
         raise DataError(
             f"--with {name}: {found[0].text} For this series, write that in rwma.toml under [symbols.{name}], "
             "like splits = { 2020-08-31 = 4 } or raw_close = true."

@@ -11,7 +11,7 @@ import numpy as np
 
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality.false_prices import false_opens
-from rwma_backtest.market.quality.recent import MONTH, WILD_MOVE, log_moves, log_prices, typical_move
+from rwma_backtest.market.quality.recent import MONTH, WILD_MOVE, Moves, log_prices
 from rwma_backtest.market.quality.splits import NEIGHBOURS, SMALLEST_SPLIT, is_wild, split_ratio
 
 LEAST_JUMP = 0.05  # as a log, like every move here
@@ -29,11 +29,9 @@ class Doubt:
     text: str
 
 
-def doubts(prices: Prices, first: int) -> list[Doubt]:
+def doubts(prices: Prices, moves: Moves, first: int) -> list[Doubt]:
     """What stops a backtest that uses the bars from row `first` on, earliest first."""
-    moves = log_moves(prices.close)
-    typical = typical_move(moves)
-    found = [*_bad_adjustments(prices), *_early_opens(prices, typical), *_false_closes(prices, moves, typical)]
+    found = [*_bad_adjustments(prices), *_early_opens(prices, moves.typical), *_false_closes(prices, moves)]
     one_a_day = {doubt.row: doubt for doubt in reversed(found)}
     settled = set(prices.origin.settled_days)
     return [one_a_day[row] for row in sorted(one_a_day) if row >= first and prices.dates[row].item() not in settled]
@@ -85,15 +83,15 @@ def _in_hindsight(typical: np.ndarray) -> np.ndarray:
     return np.where(typical == WILD_MOVE, typical[MONTH], typical)
 
 
-def _false_closes(prices: Prices, moves: np.ndarray, typical: np.ndarray) -> Iterator[Doubt]:
-    sizes = np.nan_to_num(np.abs(moves))
+def _false_closes(prices: Prices, moves: Moves) -> Iterator[Doubt]:
+    sizes = moves.sizes
     if not (sizes > LEAST_JUMP).any():
         return
     # A bar that contradicts itself is no jump, so `--split none` does not speak for it.
-    mistyped = _outside_own_bar(prices, sizes, _in_hindsight(typical))
+    mistyped = _outside_own_bar(prices, sizes, _in_hindsight(moves.typical))
     jumps = np.zeros(len(prices), bool)
     if not prices.origin.real_jumps:
-        mistyped |= _spikes(moves, typical, LEAST_SPIKE_OF_A_BAR if prices.has_range else LEAST_SPIKE)
+        mistyped |= _spikes(moves, LEAST_SPIKE_OF_A_BAR if prices.has_range else LEAST_SPIKE)
         jumps = sizes > SMALLEST_SPLIT
     for row in np.flatnonzero(mistyped | jumps).tolist():
         is_way_back = mistyped[row - 1]
@@ -137,6 +135,8 @@ def _outside_own_bar(prices: Prices, sizes: np.ndarray, typical: np.ndarray) -> 
     if not prices.has_range:
         return np.zeros(len(prices), bool)
     high, low = prices.columns["high"], prices.columns["low"]
+    if not ((prices.close > high) | (prices.close < low)).any():
+        return np.zeros(len(prices), bool)
     above = log_prices(prices.close) - log_prices(np.maximum(high, low))
     below = log_prices(np.minimum(high, low)) - log_prices(prices.close)
     far = np.maximum(5 * typical, LEAST_JUMP)
@@ -144,15 +144,15 @@ def _outside_own_bar(prices: Prices, sizes: np.ndarray, typical: np.ndarray) -> 
     return (np.maximum(above, below) > far) & jumped
 
 
-def _spikes(moves: np.ndarray, typical: np.ndarray, least: float) -> np.ndarray:
+def _spikes(moves: Moves, least: float) -> np.ndarray:
     """A jump that another soon undoes, and that is far larger than any lasting move of this market."""
-    sizes = np.nan_to_num(np.abs(moves))
-    spikes, ways_back = np.zeros((2, len(moves)), bool)
-    if len(moves) <= MONTH or sizes.max() <= least:
+    signed, sizes, typical = moves
+    spikes, ways_back = np.zeros((2, len(sizes)), bool)
+    if len(sizes) <= MONTH or sizes.max() <= least:
         return spikes
     for bars in range(1, LONGEST_SPIKE + 1):
-        later = np.append(moves[bars:], np.full(bars, np.nan))
-        undone = (np.abs(moves + later) < sizes / 4) & (sizes > least)
+        later = np.append(signed[bars:], np.full(bars, np.nan))
+        undone = (np.abs(signed + later) < sizes / 4) & (sizes > least)
         spikes |= undone
         ways_back |= np.roll(undone, bars)
     largest_lasting = sizes[~(spikes | ways_back)].max()

@@ -9,7 +9,7 @@ from rwma_backtest.market.quality.recent import MONTH, QUARTER, latest, log_pric
 
 ROUNDING = 0.001  # by which an open may lie outside its bar
 SETTLEMENT = 0.02  # by which a close may: a future's settlement price is not a trade
-LONGEST_WICK = math.log(4)  # from the closes to a high or low
+LONGEST_WICK = 4  # times the closes, or as small a part of them, that a high or low may be
 
 
 def false_ranges(prices: Prices) -> np.ndarray:
@@ -63,7 +63,7 @@ def false_opens(prices: Prices, typical: np.ndarray) -> np.ndarray:
     if "open" not in prices.columns:
         return np.zeros(len(prices), bool)
     opens = prices.columns["open"]
-    stray = _beyond_closes(opens, prices.close)
+    stray = log_prices(_beyond_closes(opens, prices.close))
     unvouched = stray > np.maximum(8 * typical, 0.03)
     if not prices.has_range:
         return unvouched
@@ -75,8 +75,7 @@ def false_opens(prices: Prices, typical: np.ndarray) -> np.ndarray:
 
 
 def _beyond_closes(values: np.ndarray, close: np.ndarray) -> np.ndarray:
-    """How far each price lies outside the span from the previous close to its own day's, as a log."""
+    """How far each price lies outside the span from the previous close to its own day's, as a ratio."""
     before = previous(close)
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = np.maximum(values / np.fmax(before, close), np.fmin(before, close) / values)
-    return log_prices(ratio)
+        return np.maximum(values / np.fmax(before, close), np.fmin(before, close) / values)

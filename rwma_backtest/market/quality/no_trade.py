@@ -51,4 +51,6 @@ def _against_habit(odd: np.ndarray, habit: np.ndarray) -> np.ndarray:
 
     A fund never has a range and an index may have no volume, so for them such a bar is nothing odd.
     """
+    if not odd.any():
+        return odd
     return odd & mostly(habit)[latest(~odd)]

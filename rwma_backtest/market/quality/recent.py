@@ -1,5 +1,7 @@
 """Measures of the recent past. Each value rests on its own bar and earlier ones alone."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 MONTH = 20  # bars
@@ -16,7 +18,7 @@ def previous(values: np.ndarray, first: float = np.nan) -> np.ndarray:
 
 def repeats(values: np.ndarray) -> np.ndarray:
     """Where a value equals the one before."""
-    return np.append(False, values[1:] == values[:-1])
+    return np.concatenate([[False], values[1:] == values[:-1]])
 
 
 def trailing_sum(values: np.ndarray, bars: int) -> np.ndarray:
@@ -44,13 +46,32 @@ def log_prices(prices: np.ndarray) -> np.ndarray:
 
 def log_moves(close: np.ndarray) -> np.ndarray:
     """Each bar's move from the close before."""
-    return np.diff(log_prices(close), prepend=np.nan)
+    logs = log_prices(close)
+    return logs - previous(logs)
+
+
+def move_sizes(moves: np.ndarray) -> np.ndarray:
+    """How large each move is, up or down; 0 where it is unknown."""
+    return np.fmax(np.abs(moves), 0)
 
 
 def typical_move(moves: np.ndarray) -> np.ndarray:
     """The mean size of the moves in the 60 bars before each one. Flat days are not counted."""
-    moved = np.abs(moves) > 0
-    count = trailing_sum(moved, QUARTER)
-    total = trailing_sum(np.where(moved, np.abs(moves), 0), QUARTER)
+    sizes = move_sizes(moves)
+    count = trailing_sum(sizes > 0, QUARTER)
+    total = trailing_sum(sizes, QUARTER)
     typical = np.where(count >= LEAST_MOVES, total / np.maximum(count, 1), WILD_MOVE)
     return previous(typical, WILD_MOVE)
+
+
+class Moves(NamedTuple):
+    """The moves of a close, which many tests share."""
+
+    signed: np.ndarray  # see `log_moves`
+    sizes: np.ndarray  # see `move_sizes`
+    typical: np.ndarray  # see `typical_move`
+
+    @classmethod
+    def of(cls, close: np.ndarray) -> "Moves":
+        moves = log_moves(close)
+        return cls(moves, move_sizes(moves), typical_move(moves))

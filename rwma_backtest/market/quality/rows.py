@@ -3,7 +3,6 @@
 import numpy as np
 
 from rwma_backtest.errors import counted, some
-from rwma_backtest.market.calendars import weekday
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality.recent import MONTH, YEAR, repeats
 from rwma_backtest.notices import Kind, Notice
@@ -70,7 +69,7 @@ def drop_padding(prices: Prices) -> Kept:
     padding = np.zeros(len(prices), bool)
     padding[_habitual(copied_bars(prices), YEAR)] = True
     # A close may repeat by chance, but not on every weekend.
-    weekend = np.flatnonzero(weekday(prices.dates) >= 5)
+    weekend = np.flatnonzero(~np.is_busday(prices.dates))
     padding[weekend[_habitual(repeats(prices.close)[weekend], HABIT)]] = True
     if not padding.any():
         return prices, []

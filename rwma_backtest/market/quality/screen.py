@@ -11,7 +11,7 @@ from rwma_backtest.errors import DataError, counted, some
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality import false_prices, no_trade
 from rwma_backtest.market.quality.doubts import Doubt, doubts, nonpositive
-from rwma_backtest.market.quality.recent import YEAR, log_moves, trailing_sum, typical_move
+from rwma_backtest.market.quality.recent import YEAR, Moves, trailing_sum
 from rwma_backtest.market.quality.rows import SPARSE_BARS, WEEK, keep_trading_days
 from rwma_backtest.notices import Kind, Notice, notices_of
 
@@ -32,6 +32,7 @@ class Screened:
 
     prices: Prices
     quoted: Prices  # the same days, before any price was set aside
+    moves: Moves
     can_buy: np.ndarray  # true or false for each bar
     can_sell: np.ndarray
     dropped: list[Notice]  # about the rows that are gone
@@ -39,7 +40,7 @@ class Screened:
 
     def doubts(self, first: int) -> list[str]:
         """What stops a backtest whose window begins at row `first`."""
-        found: list[Doubt] = nonpositive(self.prices, first) + doubts(self.quoted, _warm_up(first))
+        found: list[Doubt] = nonpositive(self.prices, first) + doubts(self.quoted, self.moves, _warm_up(first))
         return [f"{self.prices.origin.symbol}: {doubt.text}" for doubt in found]
 
     def refuse_doubts(self, first: int) -> None:
@@ -65,16 +66,16 @@ class Screened:
 def screen(prices: Prices) -> Screened:
     """Judge every bar. No later bar changes the verdict on an earlier daily one."""
     prices, dropped = keep_trading_days(prices)
-    moves = log_moves(prices.close)
+    moves = Moves.of(prices.close)
 
     false_range = false_prices.false_ranges(prices)
     late_range = false_prices.ranges_after_the_close(prices)
     real = _without(prices, ("high", "low"), false_range | late_range)
-    false_open = false_prices.false_opens(real, typical_move(moves))
+    false_open = false_prices.false_opens(real, moves.typical)
     real = _without(real, ("open",), false_open)
 
     halted = no_trade.halts(prices)
-    locked = no_trade.locks(prices, moves, halted)
+    locked = no_trade.locks(prices, moves.signed, halted)
     findings = [
         _holes(prices),
         Finding(false_open, "The open does not fit the day's other prices on {days}, and counts as missing."),
@@ -90,8 +91,9 @@ def screen(prices: Prices) -> Screened:
     return Screened(
         prices=real,
         quoted=prices,
-        can_buy=~halted & ~(locked & (moves > 0)),
-        can_sell=~halted & ~(locked & (moves < 0)),
+        moves=moves,
+        can_buy=~halted & ~(locked & (moves.signed > 0)),
+        can_sell=~halted & ~(locked & (moves.signed < 0)),
         dropped=dropped,
         findings=findings,
     )
@@ -124,7 +126,8 @@ def _spacing(dates: np.ndarray) -> list[str]:
     steps = np.diff(dates).astype(int)
     if not len(steps):
         return []
-    usual = float(np.median(steps))
+    is_daily = 2 * np.count_nonzero(steps == 1) > len(steps)
+    usual = 1.0 if is_daily else float(np.median(steps))  # the median is slow where most values are equal
     warnings = []
     if usual >= WEEK:
         warnings.append(
