@@ -84,6 +84,15 @@ def cli_json(*words, status=0):
     return json.loads(cli(*words, "--json", status=status).stdout, parse_constant=pytest.fail)
 
 
+def flags_of(options):
+    """Keywords of the Python API as words of the command line."""
+    flags = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        flags += [f"--{'' if value else 'no-'}{flag}"] if isinstance(value, bool) else [f"--{flag}", value]
+    return flags
+
+
 def command(*words):
     return [sys.executable, "-m", "rwma_backtest", *map(str, words)]
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import rwma_backtest as rb
 from rwma_backtest.formats import change, share
-from tests.helpers import cli_json, walk
+from tests.helpers import cli_json, flags_of, walk
 
 LEARNERS = [
     {},
@@ -80,11 +80,7 @@ def test_regret_never_passes_its_bound(seed, lag, options):
 @given(seeds, options)
 def test_command_line_python_and_report_agree(seed, options):
     walk(400, seed).to_csv("prices.csv")
-    flags = []
-    for name, value in options.items():
-        flag = name.replace("_", "-")
-        flags += [f"--{'' if value else 'no-'}{flag}"] if isinstance(value, bool) else [f"--{flag}", value]
-    printed = cli_json("run", "prices.csv", *flags, "--out", seed, "--daily", "days.csv")
+    printed = cli_json("run", "prices.csv", *flags_of(options), "--out", seed, "--daily", "days.csv")
     result = rb.backtest(rb.load_prices("prices.csv"), **options)
     assert printed == result.summary()
     assert printed in [json.loads(file.read_text()) for file in Path(str(seed)).glob("*-summary.json")]

@@ -14,7 +14,7 @@ from tests.experts.polling import prices_of, votes_of
 from tests.helpers import ROOT, walk
 
 PAGE = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
-BLOCKS = [block for block in re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL) if "@rb.strategy" in block]
+BLOCKS = [block for block in re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL) if "@rb." in block]
 CODE = {re.search(r"def (\w+)", block)[1]: block for block in BLOCKS}
 FRAME = walk(900, drift=0.0003)
 VIX = walk(900, seed=3, volatility=0.03) / 4

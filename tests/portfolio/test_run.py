@@ -1,4 +1,5 @@
 import json
+import math
 import shlex
 from pathlib import Path
 from unittest.mock import Mock
@@ -42,6 +43,26 @@ def test_a_portfolio_is_the_sum_of_its_single_runs():
     assert whole["own_best"]["total_return"] == pytest.approx(returns.max() @ [0.5, 0.25, 0.25])
     assert whole["buy_and_hold"]["total_return"] == pytest.approx(across["always_up"])
     assert "Currencies are not converted" in whole["assumptions"][0]
+
+
+def test_positions_trades_years_and_luck_are_those_of_the_summed_accounts():
+    frames, weights = calendars(), {"A": 0.5, "B": 0.25, "C": 0.25}
+    portfolio = rb.backtest(frames, strategies=POOL, weights=weights)
+    equity, holding = portfolio.daily.equity, portfolio.daily.buy_and_hold
+    for name, frame in frames.items():
+        single = rb.backtest(frame, strategies=POOL)
+        value = weights[name] * single.positions.iloc[:, 0] * single.daily.equity
+        value = value.reindex(equity.index).ffill(limit_area="inside").fillna(0)
+        assert portfolio.positions[name].to_numpy() == pytest.approx((value / equity).to_numpy())
+        own = portfolio.trades.query("symbol == @name")
+        assert own.units.to_dict() == pytest.approx((weights[name] * single.trades.units).to_dict())
+    first_year = equity["2015"].iloc[-1] / 10_000
+    assert portfolio.yearly.learner.tolist() == pytest.approx(
+        [first_year - 1, equity.iloc[-1] / 10_000 / first_year - 1]
+    )
+    lead, years = portfolio.analysis()["luck"]["growth_lead"], (equity.index[-1] - equity.index[0]).days / 365.25
+    assert lead["lead"] == pytest.approx(math.log(equity.iloc[-1] / holding.iloc[-1]) / years)
+    assert lead["low"] < lead["lead"] < lead["high"]
 
 
 def test_the_band_is_that_of_the_whole_portfolio():

@@ -75,11 +75,13 @@ def test_a_cluster_gives_the_serial_result_though_a_worker_is_killed(options, tm
             client.wait_for_workers(2, timeout=120)
             remote = rb.backtest("folder", scheduler=client.scheduler.address, **options)
             assert len(client.nthreads()) == 1
+            joint = rb.backtest("folder", joint=True, scheduler=client.scheduler.address, **options)
     finally:
         for process in processes:
             process.kill()
             process.wait()
     assert remote.summary() == rb.backtest("folder", jobs=1, **options).summary()
+    assert joint.summary() == rb.backtest("folder", joint=True, jobs=1, **options).summary()
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):
