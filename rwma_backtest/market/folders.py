@@ -1,5 +1,6 @@
 """Which files of a folder hold prices, and which of a list are copies of each other."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,15 +28,18 @@ _COPY_MARK = re.compile(r"( ?\(\d+\)| - copy| copy( \d+)?)+$")  # as browsers an
 
 def price_files(folder: Path) -> list[Path]:
     """Hidden files, spreadsheets' lock files and our own exports are passed over."""
-    files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in SUFFIXES]
-    return [file for file in files if file.is_file() and not file.name.startswith((".", "~$")) and not _is_ours(file)]
+    names = sorted(os.listdir(folder), key=os.path.normcase)  # noqa: PTH208 - paths are slow to sort
+    files = [folder / name for name in names if not name.startswith((".", "~$"))]
+    return [file for file in files if file.suffix.lower() in SUFFIXES and file.is_file() and not _is_ours(file)]
 
 
 def symbol_of(path: Path) -> str:
     """A file's name without its endings."""
-    unpacked = Path(path.stem)
-    is_packed = path.suffix.lower() in (".gz", ".zip") and unpacked.suffix.lower() in SUFFIXES
-    return unpacked.stem if is_packed else path.stem
+    if path.suffix.lower() in (".gz", ".zip"):
+        unpacked = Path(path.stem)
+        if unpacked.suffix.lower() in SUFFIXES:
+            return unpacked.stem
+    return path.stem
 
 
 def refuse_copies(paths: Iterable[Path]) -> None:
@@ -53,7 +57,7 @@ def refuse_copies(paths: Iterable[Path]) -> None:
 
 def _is_ours(file: Path) -> bool:
     try:
-        with file.open("rb") as stream:
+        with file.open("rb", buffering=0) as stream:
             return stream.read(40).startswith(OWN_HEADERS)
     except OSError:
         return False  # reading it as prices will say what is wrong
