@@ -85,6 +85,7 @@ def test_a_far_stray_cell_is_refused_with_its_place(row):
         quoted(workbook_with(f"XFD{row}", value=1))
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_near_stray_cell_and_a_far_format_do_no_harm():
     assert_same(workbook_with("Z100", value="checked"))
     assert_same(workbook_with("XFD5000", number_format="0.00"))
