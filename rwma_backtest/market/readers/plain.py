@@ -58,11 +58,12 @@ def _are_numbers(rows: str, separator: str, columns: list[int], mark: str) -> bo
     pandas passes over a group mark wherever it stands, so it would read a stray 1.5 among decimal commas as 15.
     """
     lines = set(shape_of(rows).split("\n"))
-    if any(line.count('"') % 2 for line in lines):  # a cell goes on in the next line
-        return False
     try:
-        by_column = list(zip_longest(*csv.reader(lines, delimiter=separator, skipinitialspace=True), fillvalue=""))
+        split_lines = list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
         return False
+    if len(split_lines) < len(lines):  # a quoted cell goes on in another line
+        return False
+    by_column = list(zip_longest(*split_lines, fillvalue=""))
     cells = set().union(*(by_column[column] for column in columns if column < len(by_column)))
     return all(STYLES[mark].fullmatch(cell) for cell in cells - MISSING)
