@@ -10,6 +10,7 @@ from rwma_backtest.errors import DataError, LookAheadError, RwmaError, StrategyE
 from rwma_backtest.version import __version__
 
 if TYPE_CHECKING:
+    from rwma_backtest.api.daily import orders, signal
     from rwma_backtest.api.functions import backtest, check_strategy, compare_learners, load_prices
     from rwma_backtest.api.portfolio import Portfolio
     from rwma_backtest.api.result import Result
@@ -44,12 +45,15 @@ __all__ = [
     "hold",
     "learn",
     "load_prices",
+    "orders",
+    "signal",
     "strategy",
     "walk_forward",
 ]
 
 _HOMES = {
     "api.functions": ("backtest", "check_strategy", "compare_learners", "load_prices"),
+    "api.daily": ("orders", "signal"),
     "experts.allocation": ("allocation",),
     "experts.universe": ("Universe",),
     "experts.bars": ("Bars",),

@@ -71,7 +71,7 @@ def load_prices(source: Source, **options: Unpack[LoadOptions]) -> pd.DataFrame:
     >>> prices.close.round(2).tolist()
     [2485.74, 2506.85]
     """
-    settings = _settings("load_prices", options, LoadOptions.__optional_keys__)
+    settings = settings_for("load_prices", options, LoadOptions.__optional_keys__)
     prices = load_one(source, settings).until(settings.end)
     if reads_differently(settings):
         prices = prices.noting(source=None)  # a later backtest would not know these options
@@ -168,7 +168,7 @@ def backtest(prices: Source | Sources, **options: Unpack[BacktestOptions]) -> Re
     >>> round(result.summary()["learner"]["total_return"], 4)  # from 2,695.81 to 2,506.85
     -0.0701
     """
-    settings = _settings("backtest", options, BacktestOptions.__optional_keys__)
+    settings = settings_for("backtest", options, BacktestOptions.__optional_keys__)
     pool = prepare(settings)
     return run_watchlist(gather(prices, settings), pool, settings)
 
@@ -197,7 +197,7 @@ def compare_learners(prices: Source | Sources, test_from: Day | None = None, **o
     >>> rows[0]["learner"], rows[0]["objective"], rows[0]["draw"]
     ('rwma', 'hits', 'lazy')
     """
-    settings = _settings("compare_learners", options, RunOptions.__optional_keys__)
+    settings = settings_for("compare_learners", options, RunOptions.__optional_keys__)
     pool = prepare(settings)
     day = None if test_from is None else parse_day("test_from", test_from)
     return comparison_document(compare_watchlist(gather(prices, settings), pool, settings, day))
@@ -231,7 +231,7 @@ def check_strategy(strategy: Spec, prices: Source | Sources | None = None, **opt
     rwma_backtest.errors.LookAheadError: Look-ahead in the strategy <lambda> ...
     """
     allowed = CheckOptions.__optional_keys__
-    settings = _settings("check_strategy", options, allowed, strategies=[strategy])
+    settings = settings_for("check_strategy", options, allowed, strategies=[strategy])
     symbols = [] if prices is None else load_all(prices, settings)
     pool = make_pool(settings)
     for checked in check_experts(pool.experts, symbols, pool.series.others):
@@ -272,7 +272,7 @@ def run_one_account(watchlist: Watchlist, pool: Pool, settings: Settings) -> Bac
     return run_backtest(prices, pool, alone(prices, settings))
 
 
-def _settings(function: str, options: Mapping[str, object], allowed: frozenset[str], **fixed: object) -> Settings:
+def settings_for(function: str, options: Mapping[str, object], allowed: frozenset[str], **fixed: object) -> Settings:
     """An option that a function would not use is an error, since the user expects it to have an effect."""
     for name in options:
         if name not in allowed:

@@ -55,6 +55,7 @@ class _Commands(click.Group):
     commands=[
         backtests.run,
         daily.signal,
+        daily.orders,
         backtests.explain,
         backtests.compare,
         authoring.strategies,

@@ -13,10 +13,12 @@ from rwma_backtest.specs import spell
 
 Function = TypeVar("Function", bound=Callable[..., None])
 
-ALL = OPTIONS | COMMAND_OPTIONS
+DECLARED = OPTIONS | COMMAND_OPTIONS
 TYPES = {Form.NUMBER: float, Form.WHOLE: int}
 
 # Groups of options, by name. The commands take those that the Python API takes for the same job.
+ORDERING = frozenset(name for name, option in DECLARED.items() if option.topic is Topic.ORDERS)
+ALL = DECLARED.keys() - ORDERING  # those of a run
 COMMON = frozenset({"json", "workspace", "ignore_config"})
 REPORTS = frozenset({"out", "report"})
 READING = SourceOptions.__optional_keys__
@@ -33,7 +35,7 @@ class ByTopic(click.Command):
         for parameter in self.get_params(ctx):
             line = parameter.get_help_record(ctx)
             if line and isinstance(parameter, click.Option):
-                option = ALL.get(str(parameter.name))
+                option = DECLARED.get(str(parameter.name))
                 sections[option.topic.value if option else "Options"].append(line)
         for title, lines in sections.items():
             if lines:
@@ -48,7 +50,7 @@ def flags(*names: str) -> Callable[[Function], Function]:
     """A decorator that gives a command the flags of these options."""
 
     def add_flags(function: Function) -> Function:
-        for name, option in reversed(ALL.items()):
+        for name, option in reversed(DECLARED.items()):
             if name in names and option.form is not Form.NO_FLAG:
                 function = _flag(name, option)(function)
         return function

@@ -7,6 +7,7 @@ these bars from their first date on. On most days that is one new bar, and no re
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
@@ -18,6 +19,35 @@ from rwma_backtest.market.prices import Origin, Prices
 class Batch:
     bars: Prices
     scale: Scale | None  # of the earlier batches; None if this one replaces them all
+
+
+@dataclass(frozen=True)
+class Seal:
+    """What tells whether today's prices begin with the very bars that were last seen, without reading those."""
+
+    last_bar: date
+    digest: str
+
+    @classmethod
+    def of(cls, prices: Prices) -> "Seal":
+        return cls(prices.dates[-1].item(), prices.digest())
+
+    def fits(self, prices: Prices) -> bool:
+        return prices.dates[0].item() <= self.last_bar and Seal.of(prices.until(self.last_bar)) == self
+
+
+@dataclass(frozen=True)
+class PackedBatch:
+    """A batch as it is stored."""
+
+    scale: Scale | None
+    columns: list[str]
+    bars: bytes
+    seal: Seal  # of all the prices, this batch included
+
+    @classmethod
+    def of(cls, batch: Batch, prices: Prices) -> "PackedBatch":
+        return cls(batch.scale, list(batch.bars.columns), pack(batch.bars), Seal.of(prices))
 
 
 def next_batch(kept: Prices | None, prices: Prices) -> Batch | None:

@@ -1,15 +1,16 @@
 """The calls and their history, as the JSON and the CSV that the manual describes."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 
 from rwma_backtest.daily.entries import Call
-from rwma_backtest.daily.history import History, ScoredCall, TrackRecord
-from rwma_backtest.daily.notes import notes_on
-from rwma_backtest.daily.signal import Morning, Signal
+from rwma_backtest.daily.history import History, Portfolio, ScoredCall, TrackRecord
+from rwma_backtest.daily.money import Money
+from rwma_backtest.daily.morning import Morning, Signal
+from rwma_backtest.daily.notes import instruction, notes_on
 from rwma_backtest.output import csv_text
-from rwma_backtest.report.documents import call_document
-
-Document = dict[str, object]
+from rwma_backtest.report.documents import Document, call_document
 
 CALL_COLUMNS = (
     "as_of",
@@ -29,6 +30,9 @@ CALL_COLUMNS = (
 def morning_document(morning: Morning) -> Document:
     return {
         "signals": [signal_document(signal) for signal in morning.signals],
+        "targets": {signal.name: signal.target for signal in morning.signals},
+        "joint": morning.joint and call_document(morning.joint.call),
+        "sound": morning.is_sound,
         "failed": morning.failed,
         "journal": str(morning.journal),
     }
@@ -37,7 +41,10 @@ def morning_document(morning: Morning) -> Document:
 def signal_document(signal: Signal) -> Document:
     return {
         **asdict(signal.record.subject),
-        **call_document(signal.call),
+        **call_document(signal.symbol.call),
+        "instruction": instruction(signal),
+        "targets": {signal.name: signal.target},
+        "share": signal.share,
         "changed": signal.changed,
         "previous": _previous(signal.entry.previous),
         "record": signal.record.number,
@@ -48,12 +55,17 @@ def signal_document(signal: Signal) -> Document:
         "start": str(signal.record.start),
         "command": signal.command,
         "notes": notes_on(signal),
-        "warnings": list(signal.warnings),
+        "warnings": [notice.text for notice in signal.account.notices],
     }
 
 
-def history_document(history: History) -> Document:
-    return {"records": [_track_document(track) for track in history.tracks], "journal": str(history.journal)}
+def history_document(history: History, charts: Mapping[int, Path]) -> Document:
+    """`charts` has each portfolio's picture, by the number of its first record."""
+    return {
+        "records": [_track_document(track) for track in history.tracks],
+        "portfolios": [_portfolio_document(each, history.cash, charts) for each in history.portfolios],
+        "journal": str(history.journal),
+    }
 
 
 def history_csv(history: History) -> str:
@@ -66,6 +78,31 @@ def history_csv(history: History) -> str:
 
 def _previous(call: Call | None) -> Document | None:
     return None if call is None else {"as_of": str(call.as_of), "action": call.decision.action}
+
+
+def _portfolio_document(portfolio: Portfolio, cash: float, charts: Mapping[int, Path]) -> Document:
+    records = [track.record for track in portfolio.tracks]
+    chart = charts.get(records[0].number)
+    return {
+        "records": [record.number for record in records],
+        "symbols": [record.subject.symbol for record in records],
+        "joint": portfolio.is_joint,
+        "scored": len(portfolio.credits),
+        "hit_rate": portfolio.hit_rate,
+        "cash": cash,
+        "money": portfolio.money and _money_document(portfolio.money),
+        "chart": chart and str(chart),
+    }
+
+
+def _money_document(money: Money) -> Document:
+    return {
+        "start": str(money.dates[0]),
+        "end": str(money.dates[-1]),
+        "missed_days": money.missed_days,
+        "backtest": None,
+        **{name: money.total_return(name) for name in money.curves},
+    }
 
 
 def _track_document(track: TrackRecord) -> Document:
@@ -81,6 +118,8 @@ def _track_document(track: TrackRecord) -> Document:
         "scored": track.scored,
         "hit_rate": track.hit_rate,
         "late": track.late,
+        "universe": record.setup.universe,
+        "money": track.money and _money_document(track.money),
         "calls": [_call_document(each) for each in track.calls],
         "revisions": [str(revision) for revision in track.revisions],
     }

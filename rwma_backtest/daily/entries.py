@@ -4,23 +4,15 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
 
-from rwma_backtest.daily.setup import Setup
+from rwma_backtest.daily.setup import FRAME, Setup, Subject
 from rwma_backtest.market.prices import Origin
 
 EARLIEST_ZONE = timezone(timedelta(hours=14))  # where each date begins first
 
 
 @dataclass(frozen=True)
-class Subject:
-    """Whose calls these are: a symbol, and the ticker, sample or file that its prices come from."""
-
-    symbol: str
-    source: str
-
-
-@dataclass(frozen=True)
 class Record:
-    """One subject's calls under one setup."""
+    """One subject's calls under one setup. A joint account has a record for each of its symbols."""
 
     number: int
     subject: Subject
@@ -28,6 +20,7 @@ class Record:
     first_bar: date  # of the prices, which the indicators depend on
     start: date  # of the learning, which the weights and the draws depend on
     recorded_at: datetime
+    account: int  # the number of the first record of its joint account, or else its own
 
 
 @dataclass(frozen=True)
@@ -39,6 +32,7 @@ class Decision:
     p_up: float
     p_down: float | None  # None where the learner did not state it
     position: float  # the share of equity to hold
+    has_order: bool | None  # whether the backtest trades to get there. None in a call from before format 3
 
 
 @dataclass(frozen=True)
@@ -79,6 +73,16 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class BacktestDay:
+    """The backtest after one day's close, whether or not a call was recorded. Of those for one day, the last counts."""
+
+    as_of: date
+    position: float
+    has_order: bool
+    equity: float  # for starting cash of 1
+
+
+@dataclass(frozen=True)
 class Revision:
     """A note that prices changed after they were seen."""
 
@@ -90,7 +94,7 @@ class Revision:
 
 
 def subject_of(origin: Origin, workspace: Path | None) -> Subject:
-    source = str(origin.source)
+    source = origin.source or FRAME
     is_file = origin.session is None and not source.startswith("sample:")
     if is_file and origin.path:
         source = file_key(origin.path, workspace)
@@ -105,5 +109,10 @@ def file_key(path: Path, workspace: Path | None) -> str:
     return path.as_posix()
 
 
+def latest_day_at(moment: datetime) -> date:
+    """The latest date that it is anywhere."""
+    return moment.astimezone(EARLIEST_ZONE).date()
+
+
 def _had_not_begun(day: date, moment: datetime) -> bool:
-    return day > moment.astimezone(EARLIEST_ZONE).date()
+    return day > latest_day_at(moment)

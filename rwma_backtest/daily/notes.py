@@ -1,18 +1,67 @@
-"""The sentences that go with a call, in the terminal and in JSON alike. The gravest come first."""
+"""The sentences that go with the calls, in the terminal and in JSON alike. The gravest come first."""
 
-from rwma_backtest.daily.signal import Signal
+from rwma_backtest.daily.morning import Morning, Signal
 from rwma_backtest.errors import counted, some
+from rwma_backtest.formats import share
+from rwma_backtest.notices import Kind, Notice, notices_of
+from rwma_backtest.portfolio.warnings import of_many_symbols
+from rwma_backtest.report import calls
+
+THE_REST = "are shown by rwma signal --details"
+
+
+def instruction(signal: Signal) -> str:
+    """What someone who follows the backtest does now, in shares of the whole account."""
+    call = signal.symbol.call
+    if call.ruined or (signal.share == 1 and not signal.record.setup.universe):
+        return calls.instruction(call)
+    if signal.order:
+        return f"{signal.order}, to go from {share(signal.held)} of the account to {share(signal.to_hold)}"
+    return f"no trade: keep {share(signal.held)} of the account" if call.held else "no trade: hold none"
+
+
+def doubts_on(signal: Signal) -> list[str]:
+    """Those of the notes that may keep a call from being sound."""
+    return [note for note in (_age(signal), _fate(signal)) if note]
 
 
 def notes_on(signal: Signal) -> list[str]:
-    notes = [_age(signal), _fate(signal), _missing_bars(signal), _new_record(signal)]
-    if signal.entry.revision:
-        notes.append(signal.entry.revision.text)
+    revision = signal.entry.revision
+    notes = [*doubts_on(signal), _missing_bars(signal), _new_record(signal), revision and revision.text]
     return [note for note in notes if note]
 
 
+def notes_on_all(morning: Morning) -> list[str]:
+    """Each note once, with its symbols."""
+    by_symbol = {signal.name: notices_of(Kind.SOURCE, notes_on(signal)) for signal in morning.signals}
+    return [notice.text for notice in of_many_symbols(by_symbol, THE_REST)]
+
+
+def alarms_on(morning: Morning) -> list[str]:
+    return [f"ALARM: {notice.text}" for notice in _notices(morning) if notice.grave]
+
+
+def warnings_on(morning: Morning, in_full: bool = False) -> list[str]:
+    """The backtests' warnings. Unless they are wanted `in_full`, a long list gets only the first few."""
+    if in_full and not morning.joint:
+        warnings = [f"{signal.name}: {notice.text}" for signal in morning.signals for notice in signal.account.notices]
+    else:
+        warnings = [notice.text for notice in _notices(morning)]
+    if morning.weights_fault:
+        warnings.append(f"{morning.weights_fault} Until then, the shares that are shown take all weights as equal.")
+    return warnings
+
+
+def _notices(morning: Morning) -> list[Notice]:
+    if morning.joint:
+        return list(morning.joint.notices)
+    return of_many_symbols({signal.name: signal.account.notices for signal in morning.signals}, THE_REST)
+
+
 def _age(signal: Signal) -> str | None:
-    freshness, as_of = signal.freshness, signal.decision.as_of
+    freshness, as_of = signal.freshness, signal.symbol.last_bar
+    if signal.is_delisted:
+        return f"Taken to be delisted: its last bar is {as_of}."
     if freshness.cut_short:
         return f"NOT TODAY'S CALL: the option end cuts the prices off after {as_of}."
     if not freshness.old:
@@ -28,7 +77,7 @@ def _age(signal: Signal) -> str | None:
 
 def _fate(signal: Signal) -> str | None:
     """What the journal did with the call, unless it simply holds it."""
-    entry, action = signal.entry, signal.decision.action
+    entry, action = signal.entry, signal.symbol.call.action
     if entry.replaced:
         earlier = f"{entry.replaced.decision.action} at {entry.replaced.recorded_at:%Y-%m-%d %H:%M}"
         return f"The data has changed, so this call replaces the earlier one for the same day ({earlier})."

@@ -2,17 +2,29 @@
 
 import math
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 
-from rwma_backtest.daily.batches import next_batch
-from rwma_backtest.daily.entries import Call, Decision, Record, Revision
+from rwma_backtest.daily.batches import Batch, PackedBatch, Seal, next_batch
+from rwma_backtest.daily.entries import BacktestDay, Call, Decision, Record, Revision
 from rwma_backtest.daily.journal import Journal
-from rwma_backtest.daily.overlap import NOISE, revised_days
+from rwma_backtest.daily.overlap import NOISE, Scale, revised_days
 from rwma_backtest.daily.timing import Timing
 from rwma_backtest.errors import counted, some
 from rwma_backtest.market.prices import Prices
+
+RECENT = timedelta(days=7)  # the previous call is nearly always among these
+
+
+@dataclass(frozen=True)
+class News:
+    """What today's prices hold that a record has not seen."""
+
+    seen: Seal | None  # of the record's prices, when they were compared
+    batch: PackedBatch | None  # that brings those up to date
+    revised: list[date]
+    since: date  # nothing before this day can have changed
 
 
 @dataclass(frozen=True)
@@ -26,10 +38,37 @@ class Entry:
     revision: Revision | None
 
 
-def enter_call(journal: Journal, record: Record, call: Call, prices: Prices, timing: Timing) -> Entry:
+def news_for(journal: Journal, record: Record, prices: Prices, timing: Timing) -> News:
+    """On most days the prices have only grown, and the record's copy need not be read."""
+    seal = journal.seal(record)
+    if seal and seal.fits(prices):
+        new_bars = prices[prices.dates > np.datetime64(seal.last_bar)]
+        batch = PackedBatch.of(Batch(new_bars, Scale()), prices) if len(new_bars) else None
+        return News(seal, batch, [], since=seal.last_bar)
+
+    kept = journal.prices(record)
+    revised: list[date] = []
+    changes = next_batch(kept, prices)
+    if kept is not None:
+        # A copy from format 1 may end in a mistyped date. The bars up to it are new, not revised.
+        kept = kept[kept.dates <= np.datetime64(timing.latest_possible_day)]
+        revised = revised_days(kept, prices).tolist() if len(kept) else []
+    return News(seal, PackedBatch.of(changes, prices) if changes else None, revised, since=date.min)
+
+
+def first_news(prices: Prices) -> News:
+    """For a new record."""
+    return News(None, PackedBatch.of(Batch(prices, None), prices), [], since=date.min)
+
+
+def enter_call(journal: Journal, record: Record, call: Call, news: News, timing: Timing) -> Entry:
     """Record `call` if it is for a new day, or if it corrects the newest call before the outcome is known."""
-    revised = _keep_prices(journal, record, prices, timing)
-    calls = journal.standing_calls(record)
+    if news.batch:
+        journal.add_batch(record, news.batch)
+    revised = news.revised
+    calls = journal.standing_calls(record, since=call.as_of - RECENT)
+    if not any(day < call.as_of for day in calls):
+        calls = journal.standing_calls(record)
     earlier_days = [day for day in calls if day < call.as_of]
     newest_day = max([call.as_of, *calls])
     standing = calls.get(call.as_of)
@@ -54,22 +93,19 @@ def enter_call(journal: Journal, record: Record, call: Call, prices: Prices, tim
     )
 
 
-def _keep_prices(journal: Journal, record: Record, prices: Prices, timing: Timing) -> list[date]:
-    """Bring the record's copy of the prices up to date, and return the days that were revised."""
-    kept = journal.prices(record)
-    batch = next_batch(kept, prices)
-    if batch:
-        journal.add_batch(record, batch)
-    if kept is None:
-        return []
-    # A copy from format 1 may end in a mistyped date. The bars up to it are new, not revised.
-    kept = kept[kept.dates <= np.datetime64(timing.latest_possible_day)]
-    return list(revised_days(kept, prices).tolist()) if len(kept) else []
+def enter_backtest(journal: Journal, record: Record, days: list[BacktestDay]) -> None:
+    """Keep those of the backtest's days that are new, or on which revised prices now give another position."""
+    known = journal.backtest_days(record, since=days[0].as_of)
+    for day in days:
+        earlier = known.get(day.as_of)
+        if earlier is None or earlier.has_order != day.has_order or abs(earlier.position - day.position) > NOISE:
+            journal.add_backtest_day(record, day)
 
 
 def _same(old: Decision, new: Decision) -> bool:
     return (
         old.action == new.action
+        and old.has_order in (None, new.has_order)
         and math.isclose(old.p_up, new.p_up, abs_tol=NOISE)
         and math.isclose(old.position, new.position, abs_tol=NOISE)
     )
@@ -77,7 +113,7 @@ def _same(old: Decision, new: Decision) -> bool:
 
 def _may_replace(journal: Journal, record: Record, call: Call, timing: Timing) -> bool:
     """Only while nobody can know the outcome, or a miss could be turned into a hit."""
-    outcome_seen = call.had_later_bars or call.as_of in journal.outcomes(record)
+    outcome_seen = call.had_later_bars or call.as_of in journal.outcomes(record, since=call.as_of)
     return not outcome_seen and timing.is_in_time(call.as_of)
 
 

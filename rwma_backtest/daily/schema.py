@@ -1,4 +1,4 @@
-"""The journal's tables, and the migration from format 1. Dates and times are ISO text."""
+"""The journal's tables, and the migrations from formats 1 and 2. Dates and times are ISO text."""
 
 import hashlib
 import itertools
@@ -11,8 +11,9 @@ import numpy as np
 from rwma_backtest.daily.batches import pack
 from rwma_backtest.market.prices import Origin, Prices
 
-FORMAT = 2
+FORMAT = 3
 
+# The tables of format 2. A new journal begins with these, and then takes the same step as an old one.
 TABLES = {
     # settings, pool and columns are JSON. With code and method they are the record's Setup.
     "records": """id INTEGER PRIMARY KEY, symbol TEXT NOT NULL, source TEXT NOT NULL, settings TEXT NOT NULL,
@@ -35,6 +36,15 @@ TABLES = {
 }
 INDEXES = {"records": "symbol, source", "calls": "record", "outcomes": "record", "batches": "record"}
 
+# What format 3 adds.
+MORE_COLUMNS = {
+    "records": ("universe TEXT", "weight REAL", "account INTEGER REFERENCES records"),  # of a joint account
+    "calls": ("has_order INTEGER",),
+    "batches": ("last_bar TEXT", "digest TEXT"),  # of all the prices, as they were seen then
+}
+BACKTEST_DAYS = """id INTEGER PRIMARY KEY, record INTEGER NOT NULL REFERENCES records, as_of TEXT NOT NULL,
+    position REAL NOT NULL, has_order INTEGER NOT NULL, equity REAL NOT NULL"""
+
 
 def upgrade(connection: sqlite3.Connection, found: int) -> None:
     """Bring a database of the format `found` up to date, within the caller's transaction. An empty one has 0."""
@@ -42,6 +52,8 @@ def upgrade(connection: sqlite3.Connection, found: int) -> None:
         _create_tables(connection)
     elif found == 1:
         _migrate_format_1(connection)
+    if found < 3:
+        _migrate_format_2(connection)
 
 
 def insert(connection: sqlite3.Connection, table: str, row: Mapping[str, object]) -> int:
@@ -54,15 +66,29 @@ def insert(connection: sqlite3.Connection, table: str, row: Mapping[str, object]
 
 def _create_tables(connection: sqlite3.Connection) -> None:
     for table, columns in TABLES.items():
-        connection.execute(f"CREATE TABLE {table} ({columns})")
-        for change in ("update", "delete"):
-            connection.execute(
-                f"CREATE TRIGGER no_{change}_of_{table} BEFORE {change} ON {table} "
-                "BEGIN SELECT RAISE(ABORT, 'the journal is never rewritten'); END"
-            )
-    for table, columns in INDEXES.items():
-        connection.execute(f"CREATE INDEX index_of_{table} ON {table} ({columns})")
-    connection.execute(f"PRAGMA user_version = {FORMAT}")
+        _create_table(connection, table, columns, INDEXES.get(table))
+
+
+def _create_table(connection: sqlite3.Connection, table: str, columns: str, index: str | None) -> None:
+    connection.execute(f"CREATE TABLE {table} ({columns})")
+    for change in ("update", "delete"):
+        connection.execute(
+            f"CREATE TRIGGER no_{change}_of_{table} BEFORE {change} ON {table} "
+            "BEGIN SELECT RAISE(ABORT, 'the journal is never rewritten'); END"
+        )
+    if index:
+        connection.execute(f"CREATE INDEX index_of_{table} ON {table} ({index})")
+
+
+def _migrate_format_2(connection: sqlite3.Connection) -> None:
+    """No row changes: the new columns are empty in those that exist."""
+    for table, columns in MORE_COLUMNS.items():
+        for column in columns:
+            connection.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+    _create_table(connection, "backtest_days", BACKTEST_DAYS, index=None)
+    for table in ("calls", "outcomes", "backtest_days"):  # a morning reads only the last few days
+        connection.execute(f"CREATE INDEX days_of_{table} ON {table} (record, as_of)")
+    connection.execute("PRAGMA user_version = 3")
 
 
 def _migrate_format_1(connection: sqlite3.Connection) -> None:

@@ -1,193 +1,222 @@
-"""The daily signal: the last row of a backtest from a pinned start, entered in the journal."""
+"""The daily signal: the last row of a backtest from a pinned start, entered in the journal.
 
-from dataclasses import dataclass, replace
-from datetime import date, datetime
-from pathlib import Path
+Workers run the backtests and draft the entries. This process alone writes, and not while a backtest runs.
+"""
 
-from rwma_backtest import clock, progress
-from rwma_backtest.daily.backtest import LastDay, last_day
-from rwma_backtest.daily.entries import Call, Decision, Record, Subject, subject_of
-from rwma_backtest.daily.joining import join
-from rwma_backtest.daily.journal import Journal, journal_path, writing
-from rwma_backtest.daily.plugin_code import PluginCode, plugin_code
-from rwma_backtest.daily.recording import Entry, enter_call
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from itertools import islice
+
+from rwma_backtest import clock
+from rwma_backtest.daily.drafts import (
+    Draft,
+    Occasion,
+    OldData,
+    SomeFailed,
+    SymbolDraft,
+    draft_alone,
+    draft_jointly,
+    is_overtaken,
+)
+from rwma_backtest.daily.entries import Call, Record
+from rwma_backtest.daily.journal import Journal, journal_path, reading, scratch, warn_if_empty, writing
+from rwma_backtest.daily.morning import Freshness, Morning, Signal
+from rwma_backtest.daily.plugin_code import plugin_code
+from rwma_backtest.daily.recording import enter_backtest, enter_call
 from rwma_backtest.daily.scoring import score_calls
-from rwma_backtest.daily.setup import Setup, differences, make_setup
-from rwma_backtest.daily.timing import Timing, timing_of
-from rwma_backtest.errors import DataError, some
+from rwma_backtest.daily.setup import Setup, differences
+from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.watchlist import Watchlist, alone, per_symbol, refuse_shared_splits, unused
-from rwma_backtest.notices import Notice
-from rwma_backtest.results import summary
+from rwma_backtest.market.watchlist import Entry, Watchlist, per_symbol, refuse_shared_splits, unused
+from rwma_backtest.parallel.workers import Workers
+from rwma_backtest.portfolio.joint import is_joint
+from rwma_backtest.portfolio.shares import Shares, starting_cash
 from rwma_backtest.settings import Settings
 from rwma_backtest.version import __version__
 
 RECENT_BARS = 30  # a bar that a file lacks is named for this long
+TOGETHER = 16  # sources in one transaction, since each transaction waits for the disk
 
 
-class OldData(DataError):
-    """There is no call, but only because some prices are not the latest."""
+@dataclass
+class _Round:
+    """One morning's work, and what has come of it so far."""
 
-
-@dataclass(frozen=True)
-class Freshness:
-    """Whether a call rests on the latest prices."""
-
-    age_days: int  # since the last bar
-    days_missed: tuple[date, ...]  # on which the market has traded since
-    missing_days: tuple[date, ...]  # on which it traded before, though the prices have no bar
-    has_calendar: bool  # without one, a day missed may have been a holiday
-    cut_short: bool  # by the option end
-
-    @property
-    def old(self) -> bool:
-        return bool(self.days_missed)
-
-
-@dataclass(frozen=True)
-class Signal:
-    """One symbol's call of the day."""
-
-    decision: Decision
-    call: summary.Call  # the same, with all that the journal does not keep
-    experts: int
-    freshness: Freshness
-    record: Record
-    entry: Entry
-    why_new_record: tuple[str, ...]  # if this call begins one beside an older one
-    command: str | None  # None if no command would give the same call
-    kept_bars: int  # early ones that came from the journal, since the source no longer has them
-    notices: tuple[Notice, ...]
-
-    @property
-    def warnings(self) -> list[str]:
-        return [notice.text for notice in self.notices]
-
-    @property
-    def changed(self) -> bool | None:
-        """Whether it differs from the last call for an earlier day, if there is one."""
-        previous = self.entry.previous
-        return None if previous is None else previous.decision.action != self.decision.action
-
-    @property
-    def recorded_action(self) -> str | None:
-        standing = self.entry.standing
-        return None if standing is None else standing.decision.action
-
-    @property
-    def is_sound(self) -> bool:
-        """Whether it is today's call, and the one that the journal holds."""
-        is_current = not self.freshness.old and not self.freshness.cut_short
-        return is_current and self.recorded_action == self.decision.action
-
-
-@dataclass(frozen=True)
-class Morning:
-    """A whole watchlist's calls."""
-
-    signals: tuple[Signal, ...]
-    failed: dict[str, str]  # why a symbol has no call
-    any_outdated: bool  # some have none only because their prices could not be refreshed
-    journal: Path
-
-
-@dataclass(frozen=True)
-class _Job:
-    """What one symbol's call is made from."""
-
-    prices: Prices  # as the source gives them today
+    watchlist: Watchlist
     pool: Pool
-    code: PluginCode
     settings: Settings
-    anew: bool
-    cuts: int  # in the look-ahead check
+    occasion: Occasion
+    write: Callable[[], AbstractContextManager[Journal]]
+    signals: list[Signal] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)
+    any_outdated: bool = False
+
+    def fail(self, symbol: str, reason: str | RwmaError) -> None:
+        self.failed[unused(symbol, self.failed)] = str(reason)
+        self.any_outdated |= isinstance(reason, OldData)
+
+    def fail_all(self, reason: str | RwmaError) -> None:
+        for entry in self.watchlist.entries:
+            if entry.names[-1] not in self.failed:
+                self.fail(entry.names[-1], reason)
 
 
-def daily_signals(watchlist: Watchlist, pool: Pool, settings: Settings, anew: bool) -> Morning:
-    """Make and record each symbol's call. With `anew`, the records begin again on today's prices."""
+def daily_signals(
+    watchlist: Watchlist, pool: Pool, settings: Settings, anew: bool = False, replay: date | None = None
+) -> Morning:
+    """Make and record each symbol's call.
+
+    With `anew`, the records begin again on today's prices. With `replay`, it is the morning after that day, and the
+    journal is neither read nor written.
+    """
     refuse_shared_splits(watchlist, settings)
-    code = plugin_code(pool)
-    signals: list[Signal] = []
-    outdated: list[str] = []
-    failed = dict(watchlist.failed)
+    settings = replace(settings, scheduler=None)  # a cluster cannot read the journal
+    path, code = journal_path(settings.workspace), plugin_code(pool)
+    if replay:
+        now = datetime.combine(replay + timedelta(days=1), time()).astimezone()
+        work = _Round(watchlist, pool, settings, Occasion(now, scratch, code, anew, replay), scratch)
+    else:
+        now = clock.now().astimezone().replace(microsecond=0)
+        occasion = Occasion(now, partial(reading, path), code, anew, replay)
+        work = _Round(watchlist, pool, settings, occasion, partial(writing, path))
+    work.failed.update(watchlist.failed)
 
-    def add_signal(prices: Prices) -> None:
+    if replay or not path.exists() or _bring_up_to_date(work):
+        if is_joint(watchlist, pool, settings):
+            _call_jointly(work)
+        else:
+            _call_separately(work)
+    signals, weights_fault = _with_shares(work)
+    return Morning(tuple(signals), work.failed, work.any_outdated, weights_fault, path, replay)
+
+
+def _bring_up_to_date(work: _Round) -> bool:
+    """Migrate the journal before anyone reads it. Returns whether it can be used."""
+    warn_if_empty(journal_path(work.settings.workspace), "A new journal begins in it.")
+    try:
+        with work.write() as journal:
+            journal.recognise(work.occasion.code)
+    except RwmaError as error:
+        work.fail_all(error)
+        return False
+    return True
+
+
+def _call_separately(work: _Round) -> None:
+    entries, cash = work.watchlist.entries, starting_cash(work.watchlist, work.settings)
+    jobs = [(entry, (work.occasion, cuts_for(place), cash[place])) for place, entry in enumerate(entries)]
+    with Workers(work.pool, work.settings) as workers:
+        outcomes = workers.map(_draft_entry, jobs, "Signals")
+        while some_entries := list(islice(outcomes, TOGETHER)):
+            drafts = []
+            for symbol, outcome in (pair for entry in some_entries for pair in entry.items()):
+                if isinstance(outcome, Draft):
+                    drafts.append(outcome)
+                else:
+                    work.fail(symbol, outcome)
+            _enter_all(work, drafts)
+
+
+def _draft_entry(
+    entry: Entry, wanted: tuple[Occasion, int, float], pool: Pool, settings: Settings
+) -> dict[str, Draft | OldData | str]:
+    """A worker's task. `wanted` also has the cuts of the look-ahead check, and each symbol's starting cash."""
+    occasion, cuts, cash = wanted
+
+    def draft_one(prices: Prices) -> Draft | OldData:
         try:
-            if prices.origin.outdated:
-                raise OldData(prices.origin.warnings[-1])
-            signals.append(_signal(_Job(prices, pool, code, alone(prices, settings), anew, cuts_for(len(signals)))))
-        except OldData:
-            outdated.append(prices.origin.symbol)
-            raise
+            return draft_alone(prices, pool, replace(settings, cash=cash), occasion, cuts)
+        except OldData as error:
+            return error
 
-    for entry in progress.track(watchlist.entries, "Signals", len(watchlist.entries)):
-        for symbol, reason in per_symbol(entry, settings, add_signal).items():
-            if reason is not None:
-                failed[unused(symbol, failed)] = reason
-    return Morning(tuple(signals), failed, bool(outdated), journal_path(settings.workspace))
+    return per_symbol(entry, settings, draft_one)
 
 
-def _signal(job: _Job) -> Signal:
-    """Find the record, run the backtest, and enter the call. The journal is not locked while the backtest runs."""
-    own = job.settings
-    timing = timing_of(job.prices, own.timezone, clock.now().astimezone().replace(microsecond=0))
-    timing.refuse_future_bars()
-    subject = subject_of(job.prices.origin, own.workspace)
-    setup = make_setup(own, job.pool.experts.names, job.code.digest, list(job.prices.columns))
-    path = journal_path(own.workspace)
-
-    with writing(path) as journal:
-        journal.recognise(job.code)
-        record = _matching_record(journal, subject, setup)
-        prices, settings = _pinned(journal, record, job)
-
-    backtest = last_day(prices, job.pool, settings, job.cuts)
-    _refuse_old_others(job, backtest, timing.now)
-
-    with writing(path) as journal:
-        if _matching_record(journal, subject, setup) == record:
-            first_bar = prices.dates[0].item()
-            why_new: list[str] = []
-            if record is None or (job.anew and (record.first_bar, record.start) != (first_bar, backtest.start)):
-                why_new = _why_new_record(journal.records(subject), setup)
-                record = journal.add_record(subject, setup, first_bar, backtest.start, timing.now)
-            signal = _enter(journal, record, backtest, prices, timing, settings.end)
-            return replace(signal, why_new_record=tuple(why_new))
-    return _signal(job)  # another run has just begun the record, and pinned its start
+def _read_entry(entry: Entry, _nothing: None, _pool: Pool, settings: Settings) -> dict[str, Prices | str]:
+    """A worker's task."""
+    return per_symbol(entry, settings, lambda prices: prices)
 
 
-def _refuse_old_others(job: _Job, backtest: LastDay, now: datetime) -> None:
-    """A call must rest on the latest bar of each other series that it reads. Tomorrow's backtest would differ."""
-    dates = backtest.prices.dates
-    for name, lag in backtest.lags.items():
-        other = job.pool.series.others[name]
-        timing = timing_of(other, job.settings.timezone, now)
-        timing.refuse_future_bars()
-        needed = dates[max(len(dates) - 1 - lag, 0)].item()
-        lacking = timing.bars_due(other.dates[-1].item(), needed)
-        if lacking:
-            cause = other.origin.warnings[-1] if other.origin.outdated else "Bring it up to date."
-            raise OldData(
-                f"OLD DATA in {name}: its last bar is {other.dates[-1]}, and it lacks {some(lacking)}. {cause}"
-            )
+def _call_jointly(work: _Round) -> None:
+    """Without one of its symbols a joint account is another portfolio, so then no symbol has a call."""
+    symbols: list[Entry] = []
+    with Workers(work.pool, work.settings) as workers:
+        for loaded in workers.map(_read_entry, [(entry, None) for entry in work.watchlist.entries], "Reading"):
+            for symbol, prices in loaded.items():
+                if isinstance(prices, str):
+                    work.fail(symbol, prices)
+                else:
+                    symbols.append(prices)
+    if work.failed:
+        return
+    work.watchlist = replace(work.watchlist, entries=symbols)
+    try:
+        _enter_all(work, [draft_jointly(work.watchlist, work.pool, work.settings, work.occasion)])
+    except SomeFailed as error:
+        for symbol, reason in error.reasons.items():
+            work.fail(symbol, reason)
+    except OldData as error:
+        work.fail_all(error)
 
 
-def _matching_record(journal: Journal, subject: Subject, setup: Setup) -> Record | None:
-    """The record to go on with: the newest one with this setup."""
-    matching = [record for record in journal.records(subject) if not differences(record.setup, setup)]
-    return matching[-1] if matching else None
+def _enter_all(work: _Round, drafts: list[Draft]) -> None:
+    """In one transaction."""
+    if not drafts:
+        return
+    try:
+        with work.write() as journal:
+            signals = [signal for draft in drafts for signal in _enter(journal, _current(draft, journal, work))]
+    except RwmaError as error:
+        for symbol in (symbol for draft in drafts for symbol in draft.symbols):
+            work.fail(symbol.end.name, error)
+    else:
+        work.signals += signals
 
 
-def _pinned(journal: Journal, record: Record | None, job: _Job) -> tuple[Prices, Settings]:
-    """The prices and the settings under which today's backtest continues the record's earlier ones."""
-    if record is None or job.anew:
-        return job.prices, job.settings
-    prices = job.prices
-    if record.first_bar not in prices.dates.tolist():
-        prices = join(record, journal.prices(record), prices)
-    return prices, replace(job.settings, start=record.start)
+def _current(draft: Draft, journal: Journal, work: _Round) -> Draft:
+    """The draft, made again if another run has overtaken it."""
+    if not is_overtaken(draft, journal):
+        return draft
+    occasion = replace(work.occasion, open_journal=lambda: nullcontext(journal))
+    member = draft.symbols[0].member
+    if member.setup.universe:
+        return draft_jointly(work.watchlist, work.pool, draft.settings, occasion)
+    return draft_alone(member.timing.prices, work.pool, draft.settings, occasion, cuts=0)
+
+
+def _enter(journal: Journal, draft: Draft) -> Iterator[Signal]:
+    """Record one account's calls, and score its earlier ones."""
+    members = [symbol.member for symbol in draft.symbols]
+    cut_short = any(len(each.prices.until(draft.settings.end)) < len(each.prices) for each in members)
+    kept_bars = sum(len(each.prices) - len(each.timing.prices) for each in members)
+    account = None
+    for symbol in draft.symbols:
+        member, timing = symbol.member, symbol.member.timing
+        record, why_new = member.record, []
+        if record is None or draft.begins_records:
+            why_new = _why_new_record(journal.records(member.subject), member.setup)
+            first_bar = member.prices.dates[0].item()
+            record = journal.add_record(member.subject, member.setup, first_bar, draft.end.start, timing.now, account)
+            account = record.account
+        call = Call(symbol.end.decision, symbol.end.close, draft.end.data_hash, cut_short, __version__, timing.now)
+        entry = enter_call(journal, record, call, symbol.news, timing)
+        enter_backtest(journal, record, symbol.days)
+        score_calls(journal, record, symbol.traded, timing, symbol.news.since)
+        yield Signal(
+            symbol=symbol.end,
+            account=draft.end,
+            freshness=_freshness(symbol, cut_short),
+            timing=timing.of_last_year(),
+            record=record,
+            entry=entry,
+            why_new_record=tuple(why_new),
+            kept_bars=kept_bars,
+        )
 
 
 def _why_new_record(older: list[Record], setup: Setup) -> list[str]:
@@ -198,42 +227,33 @@ def _why_new_record(older: list[Record], setup: Setup) -> list[str]:
     return fewest or ["--anew asks for it"]
 
 
-def _enter(
-    journal: Journal, record: Record, backtest: LastDay, prices: Prices, timing: Timing, end: date | None
-) -> Signal:
-    """Record the call, and score the earlier ones. `prices` is the whole history, with any bars from the journal."""
-    as_of = backtest.decision.as_of
-    cut_short = len(prices.until(end)) < len(prices)
-    call = Call(
-        decision=backtest.decision,
-        close=float(backtest.prices.close[-1]),
-        data_hash=backtest.data_hash,
-        had_later_bars=cut_short,
-        version=__version__,
-        recorded_at=timing.now,
-    )
-    entry = enter_call(journal, record, call, prices, timing)
-
-    first_call = min(day for each in journal.records(record.subject) for day in [as_of, *journal.standing_calls(each)])
-    score_calls(journal, record, backtest.prices, timing, timing.missing_days(since=first_call))
-
-    freshness = Freshness(
-        age_days=(timing.today - as_of).days,
-        days_missed=tuple(timing.days_missed(as_of)),
+def _freshness(symbol: SymbolDraft, cut_short: bool) -> Freshness:
+    timing, prices, last_bar = symbol.member.timing, symbol.member.prices, symbol.end.last_bar
+    # A joint call is for the latest day of any symbol, and needs the bar of each that traded then.
+    missed = {*timing.days_missed(last_bar), *timing.bars_due(last_bar, symbol.end.call.as_of)}
+    return Freshness(
+        age_days=(timing.today - last_bar).days,
+        days_missed=tuple(sorted(missed)),
         missing_days=tuple(timing.missing_days(since=prices.dates[-RECENT_BARS:][0].item())),
         has_calendar=prices.origin.calendar is not None,
         cut_short=cut_short,
     )
-    kept_bars = len(prices) - len(timing.prices)
-    return Signal(
-        decision=backtest.decision,
-        call=backtest.call,
-        experts=backtest.experts,
-        freshness=freshness,
-        record=record,
-        entry=entry,
-        why_new_record=(),
-        command=None if kept_bars else backtest.command,
-        kept_bars=kept_bars,
-        notices=backtest.notices,
-    )
+
+
+def _with_shares(work: _Round) -> tuple[list[Signal], str | None]:
+    """The signals with the share of the whole equity that each separate account has grown to, and any fault in weights.
+
+    As in a backtest, the cash of a symbol that failed stays idle.
+    """
+    if not work.signals or work.signals[0].record.setup.universe:
+        return work.signals, None
+    shares, fault = Shares(work.settings), None
+    weights = [shares.weight_of(signal.name, signal.symbol.other_names) for signal in work.signals]
+    idle = sum(map(shares.weight_of, work.failed))
+    try:
+        shares.check(work.failed)
+    except RwmaError as error:
+        weights, idle, fault = [1.0] * len(weights), len(work.failed), str(error)
+    equities = [weight * signal.account.equity for weight, signal in zip(weights, work.signals, strict=True)]
+    whole = sum(equities) + idle or 1.0  # if all are ruined, none holds anything
+    return [replace(signal, share=own / whole) for signal, own in zip(work.signals, equities, strict=True)], fault

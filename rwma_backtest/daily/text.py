@@ -1,93 +1,100 @@
-"""The daily calls and their history, on standard output."""
+"""The morning's calls, on standard output."""
 
-from rwma_backtest.daily.history import History, ScoredCall, TrackRecord
-from rwma_backtest.daily.notes import notes_on
-from rwma_backtest.daily.signal import Morning, Signal
+from rwma_backtest.daily.morning import Morning, Signal
+from rwma_backtest.daily.notes import alarms_on, instruction, notes_on, notes_on_all
+from rwma_backtest.daily.rows import show_rows
 from rwma_backtest.errors import counted
-from rwma_backtest.formats import BLANK, share
+from rwma_backtest.formats import share
 from rwma_backtest.report import calls
-from rwma_backtest.report.terminal.printing import say, say_whole, table
-from rwma_backtest.specs import spell
-
-SHOWN_CALLS = 30
-UNCOUNTED = {
-    "replaced": "A replaced call gave way to a later one for the same day, made before the outcome was known.",
-    "misdated": "A misdated call rests on a bar dated after the day on which it was made, and is never scored.",
-}
+from rwma_backtest.report.terminal.printing import say, say_whole
 
 
-def show_morning(morning: Morning, with_command: bool) -> None:
-    for signal in morning.signals:
-        call = signal.call
-        say(f"{signal.record.subject.symbol}: {calls.next_action(call, with_vote=signal.experts > 1)}", style="bold")
-        alarms = [f"ALARM: {notice.text}" for notice in signal.notices if notice.grave]
-        say(*notes_on(signal), *alarms, _change(signal), indent=2)
-        if signal.experts > 1:
-            say(f"Leading: {calls.leaders(call)}", indent=2)
-        if with_command:
-            _show_command(signal)
+def show_morning(morning: Morning, details: bool, with_command: bool) -> None:
+    """A row for each symbol, changes first. With `details`, a paragraph for each follows."""
+    signals = sorted(morning.signals, key=_place)
+    if signals:
+        as_of = max(signal.symbol.call.as_of for signal in signals)
+        say(f"After the close of {as_of}. Held and Target are shares of the whole account.", style="bold")
+        show_rows(["Symbol", "Today", "Held", "Target", "Vote up", "Note"], map(_cells, signals), figures=(2, 3, 4))
     say(*(f"{name}: NO CALL" for name in morning.failed), style="bold")
+    if morning.joint and morning.joint.call.following:
+        say(f"The learner follows {morning.joint.call.following}.")
+    say(*alarms_on(morning))
+    if details:
+        _show_details(signals, morning)
+    else:
+        say(*notes_on_all(morning))
+    if any(_is_to_be_taken(signal) for signal in signals):
+        say("Held is the backtest's account. rwma orders brings yours to it.")
+    if with_command:
+        for signal in signals[:1] if morning.joint else signals:
+            _show_command(signal)
 
 
-def show_history(history: History) -> None:
-    if not history.tracks:
-        say("The journal holds no such calls. rwma signal records them.")
-    for track in history.tracks:
-        _show_heading(track)
-        _show_calls(track)
-        say(*map(str, track.revisions), "")
-    say_whole(f"Journal: {history.journal}")
+def _place(signal: Signal) -> tuple[bool, bool, bool]:
+    """Sales, purchases, calls that changed on a day that was missed, and then the rest."""
+    return signal.order != "SELL", signal.order != "BUY", not signal.changed
+
+
+def _cells(signal: Signal) -> list[str]:
+    shares = signal.held, signal.to_hold, signal.symbol.call.p_up
+    return [signal.name, signal.order or "hold", *map(share, shares), _mark(signal)]
+
+
+def _mark(signal: Signal) -> str:
+    """The gravest thing to say of a call, in a few words."""
+    call, previous = signal.symbol.call, signal.entry.previous
+    if signal.is_delisted:
+        return "delisted"
+    if signal.freshness.old:
+        return f"OLD DATA: {signal.symbol.last_bar}"
+    if not signal.is_sound:
+        return "NOT TODAY'S CALL" if signal.freshness.cut_short else "not recorded"
+    if call.ruined:
+        return "ruined"
+    if previous and signal.changed and not signal.order:
+        return f"CHANGED since {previous.as_of}"
+    side = "in cash" if not call.held else "long" if call.held > 0 else "short"
+    return f"{'was ' if signal.order else ''}{side} since {call.since}"
+
+
+def _is_to_be_taken(signal: Signal) -> bool:
+    """Whether the user cannot have followed the backtest to where it is."""
+    is_news = signal.entry.previous is None or (signal.changed and not signal.order)
+    return bool(is_news and signal.is_sound and (signal.held or signal.changed))
+
+
+def _show_details(signals: list[Signal], morning: Morning) -> None:
+    for signal in signals:
+        call, has_a_vote = signal.symbol.call, signal.account.experts > 1
+        say("", f"{signal.name}: {instruction(signal)}.", style="bold")
+        if has_a_vote:
+            draw = "" if morning.joint else calls.minority(call)
+            say(f"After the close of {call.as_of}, {calls.vote(call)}.{draw}", indent=2)
+        say(*notes_on(signal), _change(signal), indent=2)
+        if has_a_vote and not morning.joint:
+            say(f"Leading: {calls.leaders(call)}", indent=2)
+    if morning.joint and morning.joint.experts > 1:
+        say("", f"Leading: {calls.leaders(morning.joint.call)}")
+    if any(signal.account.experts > 1 for signal in signals):
+        say("", "Those are shares of the vote, not chances of a rise.")
 
 
 def _change(signal: Signal) -> str:
-    previous = signal.entry.previous
+    previous, call = signal.entry.previous, signal.symbol.call
     if previous is None:
-        to_begin = " To begin following it, take its position now." if signal.call.position and signal.is_sound else ""
-        return f"This record has no call for an earlier day.{to_begin}"
+        return "This record has no call for an earlier day."
     last = f"the last recorded call ({previous.decision.action} on {previous.as_of})"
-    if signal.changed and not signal.call.order:
-        return f"The call, {signal.call.action}, has CHANGED from {last}. If you missed a day, check your position."
+    if signal.changed and not signal.order:
+        return f"The call, {call.action}, has CHANGED from {last}. If you missed a day, check your position."
     return f"CHANGED from {last}." if signal.changed else f"Unchanged from {last}."
 
 
 def _show_command(signal: Signal) -> None:
     if signal.command:
-        say_whole(f"  {signal.command}")
+        say_whole(signal.command)
     elif signal.kept_bars:
         bars = counted(signal.kept_bars, "early bar")
-        say(f"No command repeats this call: it rests on {bars} that only the journal still has.", indent=2)
+        say(f"No command repeats the call of {signal.name}: it rests on {bars} that only the journal still has.")
     else:
-        say("No command repeats this call.", indent=2)
-
-
-def _show_heading(track: TrackRecord) -> None:
-    record, setup = track.record, track.record.setup
-    options = ", ".join(f"{name}={spell(value)}" for name, value in setup.options.items() if value not in (None, {}))
-    pool = f"{counted(len(setup.experts), 'expert')}, code {setup.code[:8]}"
-    say(f"{record.subject.symbol}, record {record.number}, begun on {record.recorded_at.date()}", style="bold")
-    say(f"{record.subject.source} from {record.start}; {pool}; {options}")
-
-
-def _show_calls(track: TrackRecord) -> None:
-    shown = track.calls[-SHOWN_CALLS:]
-    table(["As of", "Call", "Recorded", "Result", "Vote up", "Move"], map(_cells, shown), left=4)
-    earlier = len(track.calls) - len(shown)
-    if earlier:
-        say(f"and {counted(earlier, 'earlier call')}, in --csv and --json")
-    say(f"Hit rate so far: {share(track.hit_rate)} of {counted(track.scored, 'scored call')}.")
-    if track.late:
-        say(f"Left out: {counted(track.late, 'late call')}, recorded after the outcome was known.")
-    results = {each.result for each in shown}
-    say(*(meaning for result, meaning in UNCOUNTED.items() if result in results))
-
-
-def _cells(scored: ScoredCall) -> list[str]:
-    call = scored.call
-    return [
-        str(call.as_of),
-        call.decision.action,
-        f"{call.recorded_at:%Y-%m-%d %H:%M}",
-        f"{scored.result} (late)" if scored.late else scored.result,
-        share(call.decision.p_up),
-        f"{scored.outcome.move:+.2%}" if scored.outcome else BLANK,
-    ]
+        say(f"No command repeats the call of {signal.name}.")

@@ -1,6 +1,6 @@
 """A market's clock and calendar: which bars can exist by now, which should, and when an outcome is known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
@@ -42,6 +42,11 @@ class Timing:
             return self.today
         return max(self.today, (self.now.astimezone(UTC) + FIRST_OPEN).date())
 
+    def of_last_year(self) -> "Timing":
+        """The same with only the dates that tell the market's days, so that a long list takes little memory."""
+        origin = replace(self.prices.origin, quotes=None)
+        return replace(self, prices=Prices(self.prices.dates[-YEAR:].copy(), {}, origin))
+
     def refuse_future_bars(self) -> None:
         future = self.prices.dates[self.prices.dates > np.datetime64(self.latest_possible_day)]
         if len(future):
@@ -56,6 +61,8 @@ class Timing:
 
     def bars_due(self, last: date, until: date) -> list[date]:
         """The days after `last`, up to `until`, that should have a bar. A weekly or monthly series gets its time."""
+        if until <= last:
+            return []
         usual_step = np.median(np.diff(self.prices.dates[-YEAR:]).astype(int)) if len(self.prices) > 1 else 1
         if usual_step >= 5 and (until - last).days <= 2 * usual_step:
             return []

@@ -30,6 +30,8 @@ def adjust(quoted: Prices, settings: Settings) -> Prices:
     )
     if {"close", "adj_close"} <= columns.keys():
         origin = replace(origin, bad_adjustments=_bad_adjustments(quoted))
+    if "close" in columns and ("adj_close" in columns or settings.splits):
+        origin = replace(origin, quotes=(quoted.dates, columns["close"]))
     prices = Prices(quoted.dates, _scaled(columns), origin)
     prices = _on_one_scale(prices, lacks_raw_close="close" not in columns)
     if isinstance(settings.splits, str):

@@ -22,6 +22,7 @@ OWN_HEADERS = (
     b"name,hit_rate,",
     b"symbol,weight,hit_rate,",
     b"record,symbol,as_of,",
+    b"symbol,side,units,",
 )
 _COPY_MARK = re.compile(r"( ?\(\d+\)| - copy| copy( \d+)?)+$")  # as browsers and file managers add it
 

@@ -34,6 +34,8 @@ class Origin:
     real_jumps: bool = False  # the user has said that no jump is a split
     settled_days: tuple[date, ...] = ()  # whose jump the user has explained
     bad_adjustments: tuple[date, ...] = ()  # on which the adjusted close jumps and the raw one does not
+    # The days and closes as the source quotes them, if adjusting may have changed those.
+    quotes: tuple[np.ndarray, np.ndarray] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,16 @@ class Prices:
         return self.columns["close"]
 
     @property
+    def last_quote(self) -> float:
+        """The last close before any adjustment: what a share cost then."""
+        if self.origin.quotes:
+            days, closes = self.origin.quotes
+            for close in closes[days == self.dates[-1]]:
+                if close > 0:
+                    return float(close)
+        return float(self.close[-1])
+
+    @property
     def names(self) -> tuple[str, ...]:
         return *self.origin.aliases, self.origin.symbol
 
@@ -67,6 +79,13 @@ class Prices:
         if not len(kept):
             raise DataError(f"The window is empty: the prices begin on {self.dates[0]}, after the end {end}.")
         return kept
+
+    def since(self, day: date) -> "Prices":
+        """The bars from the last one on or before `day`."""
+        return self[max(int(np.searchsorted(self.dates, np.datetime64(day), side="right")) - 1, 0) :]
+
+    def has_bar(self, day: date) -> bool:
+        return bool(np.datetime64(day) in self.dates)
 
     def noting(self, *warnings: str, **origin: object) -> "Prices":
         """These prices with more warnings, and with other values for some fields of their origin."""
@@ -95,12 +114,18 @@ class Prices:
             "settled_days": [str(day) for day in origin.settled_days],
             "bad_adjustments": [str(day) for day in origin.bad_adjustments],
         }
+        if origin.quotes:
+            frame.attrs[ORIGIN]["last_quote"] = [str(self.dates[-1]), self.last_quote]
         return frame
 
 
 def origin_of(frame: pd.DataFrame | pd.Series) -> Origin:
     """What a frame from `load_prices` remembers. It has no source, since the user may have changed it."""
     known = frame.attrs.get(ORIGIN, {})
+    quotes = None
+    if "last_quote" in known:
+        day, close = known["last_quote"]
+        quotes = np.array([day], "datetime64[D]"), np.array([close])
     return Origin(
         symbol=known.get("symbol", "prices"),
         path=Path(known["path"]) if known.get("path") else None,
@@ -109,6 +134,7 @@ def origin_of(frame: pd.DataFrame | pd.Series) -> Origin:
         real_jumps=known.get("real_jumps", False),
         settled_days=tuple(map(date.fromisoformat, known.get("settled_days", ()))),
         bad_adjustments=tuple(map(date.fromisoformat, known.get("bad_adjustments", ()))),
+        quotes=quotes,
     )
 
 

@@ -70,7 +70,7 @@ def next_action(call: Call, with_vote: bool = True) -> str:
     if call.by_symbol or not with_vote:
         return f"{instruction(call)}. That is after the close of {call.as_of}."
     return (
-        f"{instruction(call)}. After the close of {call.as_of}, {vote(call)}.{_minority(call)} "
+        f"{instruction(call)}. After the close of {call.as_of}, {vote(call)}.{minority(call)} "
         "Those are shares of the vote, not chances of a rise."
     )
 
@@ -115,7 +115,7 @@ def _without_in(position: str) -> str:
     return position.removeprefix("in ")
 
 
-def _minority(call: Call) -> str:
+def minority(call: Call) -> str:
     weights = {"BUY": call.p_up, "SELL": call.p_down, "CASH": 1 - call.p_up - call.p_down}
     if call.draw not in ("lazy", "independent") or weights[call.action] >= max(weights.values()):
         return ""

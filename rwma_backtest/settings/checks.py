@@ -134,6 +134,10 @@ def pairs(name: str, value: object, example: str) -> dict[str, object]:
     return {str(key): item for key, item in value.items()}
 
 
+def spellings(name: str, value: object) -> dict[str, str]:
+    return {key: text(f"{name} of {key}", own) for key, own in pairs(name, value, '{spy_daily = "SPY"}').items()}
+
+
 def weights(name: str, value: object) -> dict[str, float]:
     return {key: positive(f"{name} of {key}", weight) for key, weight in pairs(name, value, "{SPY = 2}").items()}
 

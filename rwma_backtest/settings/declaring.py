@@ -19,6 +19,7 @@ class Topic(Enum):
     TRADING = "Trading"
     READING = "Reading prices"
     PORTFOLIO = "Portfolios and speed"
+    ORDERS = "Orders"
     OUTPUT = "Output"
 
 

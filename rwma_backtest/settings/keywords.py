@@ -55,8 +55,8 @@ class CheckOptions(SourceOptions, total=False):
     others: Mapping[str, Source] | None
 
 
-class RunOptions(LoadOptions, CheckOptions, total=False):
-    """The keywords that `backtest` and `compare_learners` share."""
+class _AccountOptions(LoadOptions, CheckOptions, total=False):
+    """The pool, the learning and the terms of trade."""
 
     strategies: Spec | Iterable[Spec] | None
     signals: PathName | Iterable[PathName] | None
@@ -72,19 +72,35 @@ class RunOptions(LoadOptions, CheckOptions, total=False):
     band: float
     fill: Literal["auto", "open", "close"]
     long_only: bool
-    cash: float
     joint: bool
     weights: Mapping[str, float] | None
     jobs: int | None
+
+
+class RunOptions(_AccountOptions, total=False):
+    """The keywords that `backtest` and `compare_learners` share."""
+
+    cash: float
     scheduler: str | None
 
 
-class BacktestOptions(RunOptions, total=False):
-    """The keywords of `backtest`."""
+class OrderOptions(_AccountOptions, total=False):
+    """The keywords that `orders` passes on to its backtest. Its `cash` is that of the real account."""
 
     learner: object
     alpha: float | None
     objective: Literal["hits", "net", "pnl"]
     draw: Literal["lazy", "independent", "fractional"]
+
+
+class SignalOptions(OrderOptions, total=False):
+    """The keywords of `signal`."""
+
+    cash: float
+
+
+class BacktestOptions(RunOptions, OrderOptions, total=False):
+    """The keywords of `backtest`."""
+
     benchmark: Source | None
     grid_figure: str

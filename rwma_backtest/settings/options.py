@@ -22,6 +22,7 @@ Learning = partial(Option, Topic.LEARNER)
 Trading = partial(Option, Topic.TRADING)
 Reading = partial(Option, Topic.READING)
 Portfolio = partial(Option, Topic.PORTFOLIO)
+Ordering = partial(Option, Topic.ORDERS)
 Showing = partial(Option, Topic.OUTPUT)
 
 
@@ -237,9 +238,21 @@ class Command:
     """The options that only the command line and rwma.toml have: what to run, and what to write."""
 
     sources: Annotated[tuple[str, ...], Pool(
-        "What run and signal use when given no source: Yahoo tickers, files or folders.",
+        "What run, signal and orders use when given no source: Yahoo tickers, files or folders.",
         checks.texts, Form.NO_FLAG, example='["SPY", "data/my_prices.csv"]', is_source=True,
     )] = ()
+    holdings: Annotated[Path | None, Ordering(
+        "What the account holds: a table of symbols and quantities, such as a broker's export.",
+        checks.as_path, metavar="FILE", example='"holdings.csv"', is_path=True,
+    )] = None
+    lot: Annotated[float, Ordering(
+        "Orders are for a multiple of so many units; 0 allows fractions.  [1]",
+        checks.not_negative, Form.NUMBER, "N", example="1",
+    )] = 1.0
+    held_as: Annotated[Mapping[str, str], Ordering(
+        "The broker's symbol for one of the run's, like spy_daily=SPY; repeatable.",
+        checks.spellings, Form.TEXT_PAIRS, "SYMBOL=THEIRS",
+    )] = field(default_factory=dict)
     out: Annotated[Path | None, Showing(
         "The folder for reports.  [reports]",
         checks.as_path, metavar="DIR", example='"reports"', is_path=True,

@@ -27,7 +27,9 @@ class Request:
 
     settings: Settings
     command: Command
-    named_files: tuple[Path, ...]  # every source and signal file that is named anywhere. No output may replace one
+    named_files: tuple[
+        Path, ...
+    ]  # every source, signal file and holdings file that is named anywhere. No output may replace one
 
     @property
     def report_folder(self) -> Path:
@@ -43,6 +45,7 @@ def make_request(flags: Mapping[str, object]) -> Request:
     settings = make_settings(workspace=folder, **_among(values, OPTIONS))
     command: Values = checked(COMMAND_OPTIONS, _among(values, COMMAND_OPTIONS))
     named = [path for each in (stored, given) for key in ("sources", "signals") for path in each.get(key, ())]
+    named += [each["holdings"] for each in (stored, command) if "holdings" in each]
     return Request(
         settings=replace(settings, spare_weights="sources" in given and "weights" not in given),
         command=Command(**command),

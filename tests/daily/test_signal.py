@@ -115,7 +115,7 @@ import os
 from rwma_backtest.cli.main import rwma
 from rwma_backtest.daily import signal
 from rwma_backtest.daily.entries import Revision
-def die(journal, record, prices, timing, missing):
+def die(journal, record, prices, timing, since):
     journal.add_revision(record, Revision("x" * 9_000_000, timing.now))  # too much for memory, so the file is changed
     os._exit(9)
 signal.score_calls = die
@@ -150,7 +150,7 @@ def test_the_journal_refuses_rewriting_and_a_newer_format(signal):
                 with pytest.raises(sqlite3.IntegrityError, match="never rewritten"):
                     connection.execute(statement)
         connection.rollback()
-        connection.execute("PRAGMA user_version = 3")
+        connection.execute("PRAGMA user_version = 4")
     assert "newer rwma" in signal(PRICES, status=1)
 
 

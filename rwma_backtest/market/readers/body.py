@@ -28,7 +28,7 @@ def find_table(contents: list[str | pd.DataFrame], settings: Settings) -> Table:
     if isinstance(contents[0], pd.DataFrame):
         return frame_table(contents[0], settings.columns)
     sheets = []
-    for text in map(_unquoted, contents):
+    for text in map(unquoted, contents):
         if layout := find_layout(text, settings):
             sheets.append((text, layout))
     if not sheets:
@@ -46,7 +46,7 @@ def find_table(contents: list[str | pd.DataFrame], settings: Settings) -> Table:
     return table
 
 
-def _unquoted(text: str) -> str:
+def unquoted(text: str) -> str:
     """A spreadsheet that opened a table as one column saves each whole line in quotes."""
     if all(_QUOTED_LINE.fullmatch(line[:5000]) for line in islice(lines_of(text), 5)):
         return re.sub(r'(?m)^"|"$', "", text).replace('""', '"')

@@ -44,7 +44,7 @@ def find_layout(text: str, settings: Settings) -> Layout | None:
     for separator in [*commonest_first, " "]:
         if any(line.count(separator) > MAX_COLUMNS for line in lines):
             raise DataError(f"it has more than the limit of {MAX_COLUMNS:,} columns.")
-        head = _Head([_split(line, separator) for line in lines], separator, settings)
+        head = _Head([split_line(line, separator) for line in lines], separator, settings)
         layout = head.by_known_names() or head.by_first_date()
         if layout:
             return layout
@@ -76,7 +76,7 @@ def cell_at(row: Row, column: int) -> str:
     return row[column] if column < len(row) else ""
 
 
-def _split(line: str, separator: str) -> Row:
+def split_line(line: str, separator: str) -> Row:
     try:
         cells = next(csv.reader([line.strip(" \n")], delimiter=separator, skipinitialspace=True), [])
     except csv.Error:
