@@ -27,7 +27,7 @@ def test_examples_run(page, monkeypatch, tmp_path):
             write(file[1], text)
             cli("run", "--no-report")
         elif language == "csv":
-            write("signals.csv", text)
+            write("holdings.csv" if text.startswith("Symbol,") else "signals.csv", text)
         elif language == "python":
             exec(text, names)
         elif language == "sh":

@@ -1,4 +1,5 @@
-"""The morning routine: the call of the day, and the journal that records and scores it.
+"""The morning routine: the call of the day, the journal that records and scores it, and the orders that follow.
 
-Start with `signal.py`, which takes one symbol through the morning, and `entries.py`, which says what is stored.
+Start with `signal.py`, which takes a list through the morning, and `entries.py`, which says what is stored.
+`drafts.py` makes one account's calls, `history.py` reads them back, and `orders/` sizes them for a real account.
 """

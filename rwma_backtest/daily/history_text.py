@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from rwma_backtest.daily.history import History, JointDay, Portfolio, ScoredCall, TrackRecord
@@ -46,6 +47,9 @@ def save_charts(history: History, folder: Path, inputs: Iterable[Path]) -> dict[
             number, dates = portfolio.tracks[0].record.number, date_index(money.dates)
             curves = {TITLES[name]: pd.Series(history.cash * each, dates) for name, each in money.curves.items()}
             title = f"{_symbols(portfolio)}: the track record after costs"
+            if np.array_equal(money.curves["followed"], money.curves.get("backtest", [])):  # one would hide the other
+                del curves[TITLES["backtest"]]
+                title = f"{_symbols(portfolio)}: after costs, the same as the backtest"
             paths[number] = save_curves(folder / f"track-record-{number}.png", title, curves, inputs)
     return paths
 

@@ -55,7 +55,11 @@ def _mark(signal: Signal) -> str:
     if previous and signal.changed and not signal.order:
         return f"CHANGED since {previous.as_of}"
     side = "in cash" if not call.held else "long" if call.held > 0 else "short"
-    return f"{'was ' if signal.order else ''}{side} since {call.since}"
+    if signal.order:
+        return f"was {side} since {call.since}"
+    if abs(signal.target - signal.held) < 0.01:
+        return f"{side} since {call.since}"
+    return f"{side} since {call.since}; the learner says {share(signal.target, 0)}"
 
 
 def _is_to_be_taken(signal: Signal) -> bool:
