@@ -31,8 +31,13 @@ def summing_kernel(function: Function) -> Function:
     return _compile(function, fastmath={"reassoc", "contract", "nsz", "nnan", "ninf"})
 
 
-def _compile(function: Function, fastmath: bool | set[str]) -> Function:
-    options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath, "no_cfunc_wrapper": True}
+def lean_kernel(function: Function) -> Function:
+    """An exact kernel that makes no array, and nor do its callees. It hands them rows without counting references."""
+    return _compile(function, fastmath=False, _nrt=False)
+
+
+def _compile(function: Function, **own_options: object) -> Function:
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **own_options}
     # Otherwise a first run and a cached one link other copies of a callee, whose sums differ in the last digit.
     options["forceinline"] = True
     compiled = numba.njit(**options)(function)

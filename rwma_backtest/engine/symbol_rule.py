@@ -13,7 +13,7 @@ from rwma_backtest.learners.player import TIE, Played
 from rwma_backtest.learners.registry import rule_spec
 from rwma_backtest.learners.rule import Rule
 from rwma_backtest.settings import Settings
-from rwma_backtest.trading.draws import Stack, draw_targets, heavier_side, uniforms
+from rwma_backtest.trading.draws import Drawn, Stack, draw_targets, heavier_side
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class _StackedRun(RuleRun):
         return self.stack.is_split
 
     def drawn(self, seeds: Sequence[int]) -> np.ndarray:
-        return self._draw(seeds)[0]
+        return self._draw(seeds).targets
 
     def calls(self, seed: int) -> np.ndarray:
         return self.drawn([seed])[:, 0] if self.is_drawn else self._side_of_the_mean()
@@ -37,13 +37,11 @@ class _StackedRun(RuleRun):
         return _mean_target(self.stack, allowed)[self.window.lead_in :, np.newaxis]
 
     def random_points(self, seed: int) -> np.ndarray | None:
-        return self._draw([seed])[1][:, 0] if self.is_drawn else None
+        return self._draw([seed]).first_points if self.is_drawn else None
 
-    def _draw(self, seeds: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Days x seeds of targets, and of the points that picked them."""
-        points = uniforms(np.array(seeds), self.learning.window.dates)
-        targets = draw_targets(self.stack, points, lazy=self.draw == "lazy")
-        return targets[self.window.lead_in :], points[self.window.lead_in :]
+    def _draw(self, seeds: Sequence[int]) -> Drawn:
+        drawn = draw_targets(self.stack, np.array(seeds), self.learning.window.dates, lazy=self.draw == "lazy")
+        return Drawn(*(values[self.window.lead_in :] for values in drawn))
 
 
 def run_on_symbol(window: SymbolWindow, rule: Rule, settings: Settings) -> RuleRun:

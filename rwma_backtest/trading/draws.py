@@ -7,6 +7,7 @@ whose stretch holds it.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,15 +25,17 @@ class Stack:
     weights: np.ndarray  # days x targets, each row summing to 1
 
     @cached_property
-    def tops(self) -> np.ndarray:
-        """Days x targets: where each stretch ends. The last ends at exactly 1."""
-        tops = np.cumsum(self.weights, axis=1)
-        return tops / tops[:, -1:]
+    def edges(self) -> np.ndarray:
+        """A row per day of where each stretch begins, and then where the last ends, which is at exactly 1."""
+        edges = np.zeros((len(self.weights), len(self.targets) + 1))
+        for at, weight in enumerate(self.weights.T):
+            edges[:, at + 1] = edges[:, at] + weight
+        return edges / edges[:, -1:]
 
     @property
     def is_split(self) -> bool:
         """Whether on any day there is more than one target to draw."""
-        return bool(np.any((self.tops > 0) & (self.tops < 1)))
+        return bool(np.any((self.edges > 0) & (self.edges < 1)))
 
 
 def actions_of(calls: np.ndarray) -> np.ndarray:
@@ -42,21 +45,27 @@ def actions_of(calls: np.ndarray) -> np.ndarray:
     return ACTIONS[np.where(calls.sum(axis=1) < -TIE, -1, calls.any(axis=1))]
 
 
+class Drawn(NamedTuple):
+    targets: np.ndarray  # days x seeds
+    first_points: np.ndarray  # where the first seed's draw fell on the line, on each day
+
+
 def uniforms(seeds: np.ndarray, dates: np.ndarray) -> np.ndarray:
     """Days x seeds of random numbers in [0, 1), each fixed by its seed and date alone."""
     out = np.empty((len(dates), len(seeds)))
-    _write_uniforms(seeds.astype(np.uint64), dates.view(np.uint64).copy(), out)
+    _write_uniforms(seeds.astype(np.uint64), dates.astype(np.uint64), out)
     return out
 
 
-def draw_targets(stack: Stack, numbers: np.ndarray, lazy: bool) -> np.ndarray:
-    """Days x seeds of targets, from as many random `numbers`. Each is replaced by the point on the line that it gave.
+def draw_targets(stack: Stack, seeds: np.ndarray, dates: np.ndarray, lazy: bool) -> Drawn:
+    """Each day's target for each seed, by the numbers of `uniforms`.
 
     The independent draw takes each number as it is. The lazy one scales it into the stretch that yesterday's target
     had yesterday, so the target changes only as far as the weights have moved. No draw with these chances trades less.
     """
-    drawn = np.empty(numbers.shape, np.int8)
-    _write_targets(stack.targets, stack.tops, numbers, lazy, drawn)
+    drawn = Drawn(np.empty((len(dates), len(seeds)), np.int8), np.empty(len(dates)))
+    stretches = np.zeros(len(seeds), np.uint64)
+    _write_targets(stack.targets, stack.edges, seeds.astype(np.uint64), dates.astype(np.uint64), lazy, stretches, drawn)
     return drawn
 
 
@@ -70,34 +79,49 @@ def _scramble(bits: np.uint64) -> np.uint64:
 
 
 @kernel
+def _uniform(scrambled_seed: np.uint64, day: np.uint64) -> float:
+    return float(np.int64(_scramble(scrambled_seed + day) >> np.uint64(11)) * 2.0**-53)
+
+
+@kernel
 def _write_uniforms(seeds: np.ndarray, days: np.ndarray, out: np.ndarray) -> None:
     for s in range(len(seeds)):
         seeds[s] = _scramble(seeds[s])
     for t in range(len(days)):
         for s in range(len(seeds)):
-            out[t, s] = (_scramble(seeds[s] + days[t]) >> np.uint64(11)) * 2.0**-53
+            out[t, s] = _uniform(seeds[s], days[t])
 
 
 @kernel
-def _write_targets(targets: np.ndarray, tops: np.ndarray, numbers: np.ndarray, lazy: bool, drawn: np.ndarray) -> None:
-    seeds = numbers.shape[1]
-    bottom, top = np.empty(seeds), np.empty(seeds)  # of the stretch that each seed's last target had
-    for day in range(len(tops)):
-        points, today = numbers[day], drawn[day]
-        if lazy and day:
-            for s in range(seeds):
-                point = bottom[s] + points[s] * (top[s] - bottom[s])
-                points[s] = point if point < top[s] else bottom[s]  # rounding must not carry it out of the stretch
-        start = 0.0
-        for level in range(len(targets)):
-            end, target = tops[day, level], targets[level]
-            if end > start:
-                for s in range(seeds):
-                    reached = points[s] >= start
-                    today[s] = target if reached else today[s]
-                    bottom[s] = start if reached else bottom[s]
-                    top[s] = end if reached else top[s]
-            start = end
+def _write_targets(
+    targets: np.ndarray,
+    edges: np.ndarray,
+    seeds: np.ndarray,
+    days: np.ndarray,
+    lazy: bool,
+    stretches: np.ndarray,
+    drawn: Drawn,
+) -> None:
+    """`stretches` holds the place in the stack of each seed's last target. Unsigned, it needs no test of its sign."""
+    one = np.uint64(1)
+    for s in range(len(seeds)):
+        seeds[s] = _scramble(seeds[s])
+    for t in range(len(days)):
+        day, today, yesterday, row = days[t], edges[t], edges[max(t - 1, 0)], drawn.targets[t]
+        for s in range(len(seeds)):
+            point, at = _uniform(seeds[s], day), stretches[s]
+            if lazy and t:
+                bottom, top = yesterday[at], yesterday[at + one]
+                point = bottom + point * (top - bottom)
+                if point >= top:  # rounding must not carry it out of the stretch
+                    point = bottom
+            while point < today[at]:
+                at -= one
+            while point >= today[at + one]:
+                at += one
+            stretches[s], row[s] = at, targets[at]
+            if s == 0:
+                drawn.first_points[t] = point
 
 
 def draw_experts(weights: np.ndarray, numbers: np.ndarray, lazy: bool) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rwma_backtest.jit import blocks, in_threads, kernel, summing_kernel
+from rwma_backtest.jit import blocks, in_threads, kernel, lean_kernel, summing_kernel
 from rwma_backtest.trading import rebalancing
 from rwma_backtest.trading.books import DUST, Books, Flows, Tally, Trips
 from rwma_backtest.trading.fills import AT_LAST_CLOSE, AT_NEXT_CLOSE, AT_OPEN, AT_SIGNAL_CLOSE, Market
@@ -33,6 +33,43 @@ class _Days(NamedTuple):
     order_fee: float
     band: float
     floor: float
+
+
+class _Desk(NamedTuple):
+    """All that the kernel works with, for one block of accounts."""
+
+    # A value per account:
+    cash: np.ndarray
+    standing_row: np.ndarray  # of targets
+    solvent: np.ndarray
+    any_order: np.ndarray
+    # Accounts x symbols:
+    units: np.ndarray
+    targets: np.ndarray
+    has_order: np.ndarray
+    spent: np.ndarray  # on the open round trip, less what it has brought in
+    # A value per symbol, for whichever account's turn it is:
+    quotes: Quotes
+    fills: Fills
+    new_targets: np.ndarray
+    profits: np.ndarray
+
+    @classmethod
+    def of(cls, accounts: int, symbols: int) -> "_Desk":
+        return cls(
+            cash=np.ones(accounts),
+            standing_row=np.full(accounts, CASH),
+            solvent=np.ones(accounts, bool),
+            any_order=np.zeros(accounts, bool),
+            units=np.zeros((accounts, symbols)),
+            targets=np.zeros((accounts, symbols)),
+            has_order=np.zeros((accounts, symbols), bool),
+            spent=np.zeros((accounts, symbols)),
+            quotes=Quotes(np.zeros(symbols), np.zeros(symbols, bool), np.zeros(symbols, bool)),
+            fills=Fills(np.zeros(symbols, bool), np.zeros(symbols), np.zeros(symbols)),
+            new_targets=np.zeros(symbols),
+            profits=np.zeros(symbols),
+        )
 
 
 def trade_jointly(targets: Targets, market: Market, terms: Terms, shares: np.ndarray | None, with_trips: bool) -> Books:
@@ -60,8 +97,8 @@ def trade_jointly(targets: Targets, market: Market, terms: Terms, shares: np.nda
 
     def trade_blocks(parts: list[slice]) -> None:
         for part in parts:
-            rows = targets.open_rows()
-            _trade(rows, targets.row, targets.renewed, part.start, part.stop, days, weights, with_trips, books)
+            rows, desk = targets.open_rows(), _Desk.of(part.stop - part.start, symbols)
+            _trade(rows, targets.row, targets.renewed, part.start, part.stop, days, weights, with_trips, books, desk)
 
     parts = blocks(count, ACCOUNTS)
     in_threads(trade_blocks, [[part] for part in parts] if shares is None else [parts])  # one thread adds to the flows
@@ -69,7 +106,7 @@ def trade_jointly(targets: Targets, market: Market, terms: Terms, shares: np.nda
     return books
 
 
-@kernel
+@lean_kernel
 def _trade(
     rows: Rows,
     row: np.ndarray,
@@ -80,21 +117,13 @@ def _trade(
     shares: np.ndarray,
     with_trips: bool,
     books: Books,
+    desk: _Desk,
 ) -> None:
     """Keep the books of the accounts in the columns from `first` up to `stop`."""
     tally, longs, shorts, curves, flows = books
     count, symbols = stop - first, days.close.shape[1]
-    cash, standing_row = np.ones(count), np.full(count, CASH)
-    solvent, any_order = np.ones(count, np.bool_), np.zeros(count, np.bool_)
-    units, targets, has_order = (
-        np.zeros((count, symbols)),
-        np.zeros((count, symbols)),
-        np.zeros((count, symbols), np.bool_),
-    )
-    spent = np.zeros((count, symbols))  # on each symbol's open round trip, less what it has brought in
-    quotes = Quotes(np.zeros(symbols), np.zeros(symbols, np.bool_), np.zeros(symbols, np.bool_))
-    fills = Fills(np.zeros(symbols, np.bool_), np.zeros(symbols), np.zeros(symbols))
-    prices, new_targets = quotes.prices, np.zeros(symbols)
+    cash, standing_row, solvent, any_order, units, targets, has_order, spent, quotes, fills, new_targets, profits = desk
+    prices = quotes.prices
 
     for day in range(len(row)):
         # 1. Fill the orders, moment by moment. Cash earns its interest in the night after the first.
@@ -111,7 +140,9 @@ def _trade(
                     cash[i] -= paid
                     tally.trades[first + i] += trades
                     if trades and with_trips:
-                        _note_trades(units[i], fills.bought, prices, days, spent[i], longs, shorts, first + i)
+                        _note_trades(units[i], fills.bought, prices, days, spent[i], profits)
+                        _count_trips(units[i], fills.bought, profits, 1.0, longs, first + i)
+                        _count_trips(units[i], fills.bought, profits, -1.0, shorts, first + i)
                     if trades and len(shares):
                         _add(flows.bought[day], shares[first + i], fills.bought)
             if moment == AT_SIGNAL_CLOSE and days.interest[day]:
@@ -131,10 +162,12 @@ def _trade(
             if equity <= 0 or not solvent[i]:
                 for s in range(symbols):
                     cash[i] -= price_paid(-units[i, s], prices[s], days.cost)
-                    if units[i, s]:
-                        _end_trip(units[i, s] * prices[s] - spent[i, s], shorts if units[i, s] < 0 else longs, column)
+                    profits[s] = units[i, s] * prices[s] - spent[i, s]
+                    fills.bought[s], units[i, s] = -units[i, s], 0.0
+                _count_trips(units[i], fills.bought, profits, 1.0, longs, column)
+                _count_trips(units[i], fills.bought, profits, -1.0, shorts, column)
                 if len(shares):
-                    _add(flows.closed_out[day], -shares[column], units[i])
+                    _add(flows.closed_out[day], shares[column], fills.bought)
                     flows.shortfall[day] -= shares[column] * cash[i]
                 solvent[i] = False
                 continue
@@ -289,33 +322,40 @@ def _note_exposure(
         orders[s] |= is_order
 
 
-@kernel
+@summing_kernel
 def _note_trades(
-    units: np.ndarray,
-    bought: np.ndarray,
-    prices: np.ndarray,
-    days: _Days,
-    spent: np.ndarray,
-    longs: Trips,
-    shorts: Trips,
-    column: int,
+    units: np.ndarray, bought: np.ndarray, prices: np.ndarray, days: _Days, spent: np.ndarray, profits: np.ndarray
 ) -> None:
-    """Charge each trade to its symbol's round trip. `units` is what is held after it."""
+    """Charge each trade to its symbol's round trip, and write the `profits` if they ended here.
+
+    `units` is what is held after the trade.
+    """
     cost, order_fee = days.cost, days.order_fee
     for s in range(len(units)):
-        before = units[s] - bought[s]
-        spent[s] += price_paid(bought[s], prices[s], cost) + order_fee * (bought[s] != 0)
-        if before != 0 and units[s] * before <= 0:
-            opening = price_paid(units[s], prices[s], cost)  # the part of a reversal that begins the next trip
-            _end_trip(opening - spent[s], shorts if before < 0 else longs, column)
-            spent[s] = opening
+        so_far = spent[s] + price_paid(bought[s], prices[s], cost) + order_fee * (bought[s] != 0)
+        opening = price_paid(units[s], prices[s], cost)  # the part of a reversal that begins the next trip
+        profits[s] = opening - so_far
+        spent[s] = opening if _ends_trip(units[s], bought[s]) else so_far
 
 
 @kernel
-def _end_trip(profit: float, trips: Trips, column: int) -> None:
-    if abs(profit) < DUST:
-        profit = 0.0
-    trips.closed[column] += 1
-    trips.won[column] += profit > 0
-    trips.gains[column] += max(profit, 0.0)
-    trips.losses[column] -= min(profit, 0.0)
+def _ends_trip(units: float, bought: float) -> bool:
+    before = units - bought
+    return (before != 0) & (units * before <= 0)
+
+
+@summing_kernel
+def _count_trips(units: np.ndarray, bought: np.ndarray, profits: np.ndarray, side: float, trips: Trips, column: int) -> None:
+    """Add the round trips on one side, +1 or -1, that the trades have ended."""
+    closed = won = gains = losses = 0.0
+    for s in range(len(units)):
+        ends = _ends_trip(units[s], bought[s]) & (side * bought[s] < 0)
+        profit = profits[s] if ends & (abs(profits[s]) >= DUST) else 0.0
+        closed += 1.0 if ends else 0.0
+        won += 1.0 if profit > 0 else 0.0
+        gains += max(profit, 0.0)
+        losses -= min(profit, 0.0)
+    trips.closed[column] += closed
+    trips.won[column] += won
+    trips.gains[column] += gains
+    trips.losses[column] += losses
