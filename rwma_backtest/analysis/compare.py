@@ -7,8 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from rwma_backtest.analysis.evaluate import evaluate, learner_figures, vote_figures
+from rwma_backtest.analysis.evaluate import evaluate
 from rwma_backtest.analysis.figures import BAND_QUANTILES
+from rwma_backtest.analysis.rows import learner_figures, vote_figures
 from rwma_backtest.engine.backtest import Backtest, choose_learner, trade_calls
 from rwma_backtest.engine.priors import HOLDER
 from rwma_backtest.engine.window import Window
@@ -103,15 +104,16 @@ def own_choice(settings: Settings) -> Choice:
     return Choice(name, settings.objective, "none" if RULES[name].majority else settings.draw, prior)
 
 
-def try_choices(periods: Periods, settings: Settings) -> dict[Choice, Trials]:
+def try_choices(periods: Periods, settings: Settings, seeds: int | None = None) -> dict[Choice, Trials]:
+    """`seeds` is how many the band has, if not as many as in this account's own run."""
     setups = _setups(settings, has_sizes=periods[WHOLE].full > 1)
     tried: dict[Choice, Trials] = {}
-    for some in in_threads(partial(_try_draws, periods), setups):
+    for some in in_threads(partial(_try_draws, periods, seeds), setups):
         tried |= some
     textbook = replace(
         settings, learner="rwma", objective="hits", prior="equal", draw="independent", sleeping=False, band=0.0
     )
-    tried[replace(own_choice(textbook), textbook=True)] = _try_draws(periods, textbook)[own_choice(textbook)]
+    tried[replace(own_choice(textbook), textbook=True)] = _try_draws(periods, seeds, textbook)[own_choice(textbook)]
     return tried
 
 
@@ -140,7 +142,7 @@ def _setups(settings: Settings, has_sizes: bool) -> list[Settings]:
     return [*setups, replace(settings, learner=WEALTH, objective="hits", beta=None, sleeping=False, draw="lazy")]
 
 
-def _try_draws(periods: Periods, settings: Settings) -> dict[Choice, Trials]:
+def _try_draws(periods: Periods, seeds: int | None, settings: Settings) -> dict[Choice, Trials]:
     """One learner with each draw that it has. The draw changes nothing that it learns."""
     choice = own_choice(settings)
     draws = ["none"] if choice.draw == "none" else DRAWS
@@ -158,6 +160,6 @@ def _try_draws(periods: Periods, settings: Settings) -> dict[Choice, Trials]:
                 expected_mistakes=figures.guarantee.expected_mistakes,
                 dates=window.dates,
                 equity=backtest.account.equity,
-                over_seeds=drawn.equity_over_seeds(drawn.terms),
+                over_seeds=drawn.equity_over_seeds(drawn.terms, seeds=seeds),
             )
     return tried

@@ -239,11 +239,12 @@ def check_strategy(strategy: Spec, prices: Source | Sources | None = None, **opt
             raise checked.error
 
 
-def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings) -> Result | Portfolio:
-    """What `backtest` and `rwma run` do once they know the symbols."""
+def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings, brief: bool = False) -> Result | Portfolio:
+    """What `backtest` and `rwma run` do once they know the symbols. A `brief` result serves the terminal alone."""
     backtest = run_one_account(watchlist, pool, settings)
     if backtest is None:
-        return Portfolio(run_portfolio(watchlist, pool, settings), [*watchlist.inputs, *pool.inputs], pool, settings)
+        run = run_portfolio(watchlist, pool, settings, brief)
+        return Portfolio(run, [*watchlist.inputs, *pool.inputs], pool, settings)
     return Result(backtest)
 
 

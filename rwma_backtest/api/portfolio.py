@@ -10,14 +10,13 @@ from rwma_backtest.analysis.figures import growth_lead
 from rwma_backtest.analysis.findings import Findings
 from rwma_backtest.analysis.tables import portfolio_daily_table, symbols_table
 from rwma_backtest.analysis.timeline import yearly_returns
-from rwma_backtest.engine.backtest import run_backtest
 from rwma_backtest.experts.pool import Pool
-from rwma_backtest.market.watchlist import Entry
+from rwma_backtest.market.prices import Prices
 from rwma_backtest.output import check_writable, plain
 from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio.holdings import Holdings, holdings_of
 from rwma_backtest.portfolio.run import PortfolioRun
-from rwma_backtest.portfolio.tasks import Member, for_one_symbol, read_again
+from rwma_backtest.portfolio.tasks import Member
 from rwma_backtest.report import sentences
 from rwma_backtest.report.documents import Document, portfolio_document
 from rwma_backtest.settings import Settings, as_path
@@ -132,20 +131,15 @@ class Portfolio:
         """Write each symbol's report. Returns the name of each one's page."""
         from rwma_backtest.report.files import write_report
 
-        links, groups = {}, self._run.groups
+        links = {}
         with Workers(self._pool, self._settings) as workers:
-            for (_, members), drafts in zip(groups, workers.map(_draft_pages, groups, "Drawing pages"), strict=True):
-                for member, draft in zip(members, drafts, strict=True):
-                    links[member.name] = write_report(folder, draft, self._inputs, as_latest=False).html.name
+            for member, draft in self._run.members.map(workers, _draft_page, None, "Drawing pages"):
+                links[member.name] = write_report(folder, draft, self._inputs, as_latest=False).html.name
         return links
 
 
-def _draft_pages(entry: Entry, members: list[Member], pool: Pool, settings: Settings) -> list["Draft"]:
-    """Each member's own report. Its backtest was not kept, so it is run again."""
+def _draft_page(prices: Prices, wanted: tuple[Member, None], pool: Pool, settings: Settings) -> "Draft":
     from rwma_backtest.report.files import draft_run
 
-    drafts = []
-    for prices, own in read_again(entry, members, settings):
-        backtest = run_backtest(prices, for_one_symbol(pool), own, cuts=0)
-        drafts.append(draft_run(Findings(backtest), each_chart=False))
-    return drafts
+    member, _ = wanted
+    return draft_run(Findings(member.run_again(prices, pool, settings)), each_chart=False)

@@ -36,7 +36,7 @@ def run(**flags: object) -> None:
     if command.daily:
         console.check_table_path(command.daily, [*watchlist.inputs, *pool.inputs, *request.named_files])
 
-    result = run_watchlist(watchlist, pool, settings)
+    result = run_watchlist(watchlist, pool, settings, brief=not (command.json or command.report))
     summary = result._summary
     console.warn(summary.warnings)
     if command.daily:

@@ -17,7 +17,7 @@ from rwma_backtest.learners.rule import Rule
 from rwma_backtest.learners.rwma import Rwma
 from rwma_backtest.learners.wma import Wma
 from rwma_backtest.settings import Settings
-from rwma_backtest.trading.draws import draw_experts, heavier_side, uniforms
+from rwma_backtest.trading.draws import draw_experts, majority_targets, uniforms
 from rwma_backtest.trading.targets import Targets
 
 
@@ -100,11 +100,6 @@ def run_jointly(window: JointWindow, rule: Rule, settings: Settings) -> RuleRun:
         weights=weights,
         mean=mean[days],
     )
-
-
-def majority_targets(longs: np.ndarray, shorts: np.ndarray) -> np.ndarray:
-    """All that the experts stake on a symbol, long or short, goes to its heavier side."""
-    return (longs + shorts) * heavier_side(longs, shorts)
 
 
 def joint_rounds(window: JointWindow, objective: str, sleeping: bool, any_losses: bool = False) -> Rounds:

@@ -10,6 +10,7 @@ import numpy as np
 from rwma_backtest.engine import joint_losses
 from rwma_backtest.engine.window import Window
 from rwma_backtest.market.universe import UniversePrices
+from rwma_backtest.trading.draws import majority_targets
 from rwma_backtest.trading.targets import Targets
 
 
@@ -31,6 +32,9 @@ class JointWindow(Window):
     @property
     def holding_targets(self) -> np.ndarray:
         return self.shares[-len(self) :]
+
+    def equal_vote(self) -> np.ndarray:
+        return majority_targets(*self.votes.weighted(np.full(self.votes.shape, 1 / len(self.experts))))
 
     def as_table(self, calls: np.ndarray) -> Targets:
         return Targets.of(calls)

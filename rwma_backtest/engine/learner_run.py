@@ -13,6 +13,8 @@ from rwma_backtest.trading.money import Terms
 from rwma_backtest.trading.targets import Targets
 
 BAND_SEEDS = 300
+FEWER_SEEDS = 100
+MANY_SYMBOLS = 30  # a portfolio of more gets fewer seeds, each of which costs a run of them all
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,8 @@ class LearnerRun(ABC):
         """The expert that it follows on each day, if it draws one whole. -1 where all sleep."""
         return None
 
-    def equity_over_seeds(self, terms: Terms, every_day: bool = False) -> np.ndarray:
-        """The final equity for each of the seeds 0 to 299, or days x seeds. One seed, if nothing is drawn."""
+    def equity_over_seeds(self, terms: Terms, every_day: bool = False, seeds: int | None = None) -> np.ndarray:
+        """The final equity for each of the first `seeds`, or days x seeds. One seed, if nothing is drawn."""
         curves = self.trade(0, terms).equity[:, np.newaxis]
         return curves if every_day else curves[-1]
 
@@ -75,6 +77,11 @@ class LearnerRun(ABC):
             return self.expected_call
         sides = np.where(np.abs(self.expected_call) <= TIE, 0, np.sign(self.expected_call))
         return (sides * self.window.full).astype(np.int8)
+
+
+def band_seeds(symbols: int) -> int:
+    """How many seeds the band of a run has."""
+    return BAND_SEEDS if symbols <= MANY_SYMBOLS else FEWER_SEEDS
 
 
 def delayed(targets: Table) -> Table:

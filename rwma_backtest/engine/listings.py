@@ -9,6 +9,7 @@ import numpy as np
 from rwma_backtest.engine.symbol_window import poll_symbol
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.quality.recent import Moves
 from rwma_backtest.market.quality.screen import Screened
 from rwma_backtest.notices import Kind, Notice, notices_of
 from rwma_backtest.settings import Settings
@@ -46,5 +47,7 @@ def list_symbol(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Li
         has_voted = np.isin(pool.voters.names, votes.experts.names)
         table, ready = np.zeros((len(dates), len(has_voted)), np.int8), np.full(len(has_voted), len(dates))
         table[:, has_voted], ready[has_voted] = votes.table, votes.ready
-    screened = replace(screened, quoted=screened.prices, findings=[])  # they have been told, and take room
+    screened = replace(
+        screened, quoted=screened.prices, moves=Moves.of(np.ones(1)), findings=[]
+    )  # they only take room now
     return Listing(screened, table, votes.full, has_voted, ready.astype(int), polled.lags, notices)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rwma_backtest.engine.learner_run import BAND_SEEDS, LearnerRun, Snapshot, delayed
+from rwma_backtest.engine.learner_run import LearnerRun, Snapshot, band_seeds, delayed
 from rwma_backtest.engine.priors import prior_weights
 from rwma_backtest.engine.window import Table, Window
 from rwma_backtest.learners.player import Player
@@ -91,9 +91,9 @@ class RuleRun(LearnerRun):
         books = keep_books(delayed(targets) if late else targets, self.window.market, terms, with_risk=False)
         return float(books.tally.equity[0])
 
-    def equity_over_seeds(self, terms: Terms, every_day: bool = False) -> np.ndarray:
+    def equity_over_seeds(self, terms: Terms, every_day: bool = False, seeds: int | None = None) -> np.ndarray:
         if not (self.is_drawn and self.has_a_choice):
             return super().equity_over_seeds(terms, every_day)
-        targets = self.drawn(range(BAND_SEEDS))
+        targets = self.drawn(range(seeds or band_seeds(len(self.window.symbols))))
         books = keep_books(targets, self.window.market, terms, self.window.full, curves=every_day, with_risk=False)
         return books.curves if every_day else books.tally.equity

@@ -37,6 +37,9 @@ class SymbolWindow(Window):
     def holding_targets(self) -> np.ndarray:
         return np.ones(len(self))
 
+    def equal_vote(self) -> np.ndarray:
+        return self.full * np.sign(self.votes.sum(axis=1, dtype=np.int32))
+
     def as_table(self, calls: np.ndarray) -> np.ndarray:
         return calls.astype(np.int8)[:, np.newaxis]
 

@@ -59,6 +59,10 @@ class Window(ABC):
         """Those of buy-and-hold after each close, as shares of equity."""
 
     @abstractmethod
+    def equal_vote(self) -> np.ndarray:
+        """The calls of following the majority of the experts."""
+
+    @abstractmethod
     def as_table(self, calls: np.ndarray) -> Table:
         """One account's calls, which are in the units of the votes, as a table with one column."""
 

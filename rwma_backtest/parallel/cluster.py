@@ -2,16 +2,14 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.sources import Source
-from rwma_backtest.market.watchlist import Entry
-from rwma_backtest.parallel.remote import Argument, Done, RemoteCall, Task, recipe_with_files
+from rwma_backtest.parallel.remote import Argument, Done, Given, RemoteCall, Started, Task, recipe_with_files
 from rwma_backtest.settings import Settings
 
 CONNECT_SECONDS = 10
@@ -34,11 +32,10 @@ class Cluster:
             raise RwmaError(f"No Dask scheduler answers at {address}. Start one with: dask scheduler") from error
         self.size = max(sum(self.client.nthreads().values()), 4)
 
-    def submit(self, task: Task[Argument, Done], entry: Entry, argument: Argument) -> Callable[[], Done]:
-        """Start a task. Calling what is returned waits for its result."""
-        sent = entry.with_data() if isinstance(entry, Source) else entry
+    def submit(self, task: Task[Given, Argument, Done], entry: Given, argument: Argument) -> Started[Done]:
+        sent = cast(Given, entry.with_data()) if isinstance(entry, Source) else entry
         future = self.client.submit(RemoteCall(self.recipe, task, sent, argument), key=f"rwma-{uuid.uuid4().hex}")
-        return partial(self._result, future)
+        return Started(future.done, partial(self._result, future))
 
     def _result(self, future: Any) -> Any:
         """The scheduler gives a lost worker's tasks to another, so waiting is enough while any is left."""

@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
 from functools import partial
@@ -12,8 +11,7 @@ from multiprocessing.connection import Connection
 
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.pool import Pool
-from rwma_backtest.market.watchlist import Entry
-from rwma_backtest.parallel.remote import Argument, Done, PoolRecipe, RemoteCall, Task
+from rwma_backtest.parallel.remote import Argument, Done, Given, PoolRecipe, RemoteCall, Started, Task
 from rwma_backtest.settings import Settings
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -30,9 +28,9 @@ class Processes:
         workers_end, self._our_end = multiprocessing.Pipe(duplex=False)
         self._executor = loky.ProcessPoolExecutor(size, env=ONE_THREAD, initializer=_start, initargs=(workers_end,))
 
-    def submit(self, task: Task[Argument, Done], entry: Entry, argument: Argument) -> Callable[[], Done]:
-        """Start a task. Calling what is returned waits for its result."""
-        return partial(_result, self._executor.submit(RemoteCall(self._recipe, task, entry, argument)))
+    def submit(self, task: Task[Given, Argument, Done], entry: Given, argument: Argument) -> Started[Done]:
+        future = self._executor.submit(RemoteCall(self._recipe, task, entry, argument))
+        return Started(future.done, partial(_result, future))
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)

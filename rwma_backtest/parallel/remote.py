@@ -17,11 +17,20 @@ from rwma_backtest.market.watchlist import Entry
 from rwma_backtest.settings import Settings
 from rwma_backtest.version import __version__
 
+Given = TypeVar("Given", bound=Entry)  # a symbol's prices, or the source to read them from
 Argument = TypeVar("Argument")
 Done = TypeVar("Done")
-Task = Callable[[Entry, Argument, Pool, Settings], Done]
+Task = Callable[[Given, Argument, Pool, Settings], Done]
 
 _building = threading.Lock()  # a worker with several threads builds the pool once
+
+
+@dataclass(frozen=True)
+class Started(Generic[Done]):
+    """A task that was handed out."""
+
+    is_done: Callable[[], bool]
+    result: Callable[[], Done]  # which waits for it
 
 
 @dataclass(frozen=True)
@@ -49,10 +58,10 @@ def recipe_with_files(pool: Pool, settings: Settings) -> PoolRecipe:
     return PoolRecipe(settings, pool.series, files, tuple(plugins), tuple(signals))
 
 
-class RemoteCall(Generic[Argument, Done]):
+class RemoteCall(Generic[Given, Argument, Done]):
     """It is no dataclass or tuple, since Dask would look through those for futures and rebuild them."""
 
-    def __init__(self, recipe: PoolRecipe, task: Task[Argument, Done], entry: Entry, argument: Argument) -> None:
+    def __init__(self, recipe: PoolRecipe, task: Task[Given, Argument, Done], entry: Given, argument: Argument) -> None:
         self.recipe = recipe
         self.task = task
         self.entry = entry

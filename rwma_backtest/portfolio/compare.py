@@ -9,11 +9,13 @@ import numpy as np
 from rwma_backtest.analysis import compare
 from rwma_backtest.analysis.compare import Trial, Trials
 from rwma_backtest.analysis.figures import figures_at
+from rwma_backtest.engine.learner_run import band_seeds
 from rwma_backtest.engine.symbol_window import make_window
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.jit import using_threads
 from rwma_backtest.market.other_series import Rates
-from rwma_backtest.market.watchlist import Entry, Watchlist
+from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.watchlist import Watchlist
 from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio import tasks
 from rwma_backtest.portfolio.equity_sum import EquitySum
@@ -82,29 +84,26 @@ class _Sums(defaultdict[str, _TrialSum]):
 
 
 def compare_on_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings, test_from: date | None) -> Comparison:
-    run = run_portfolio(watchlist, pool, settings)  # which finds the symbols that can be run, and their shares
+    run = run_portfolio(watchlist, pool, settings, brief=True)  # which finds the symbols that can be run
     summary = run.evaluation.summary
     compare.refuse_test_outside(summary, test_from)
-    shares = [[summary.weights[member.name] for member in members] for _, members in run.groups]
+    seeds = band_seeds(len(watchlist.entries))
 
     choices: dict[Choice, _Sums] = defaultdict(_Sums)
     holding, best_expert = _Sums(), _Sums()
     expert_returns = np.zeros(len(pool.experts))
     with Workers(pool, settings) as workers:
-        jobs = [(entry, (members, test_from)) for entry, members in run.groups]
-        for own_shares, group in zip(shares, workers.map(_try_all, jobs, "Comparing"), strict=True):
-            for share, tried in zip(own_shares, group, strict=True):
-                for choice, trials in tried.choices.items():
-                    choices[choice].add(share, trials)
-                holding.add(share, tried.holding)
-                expert_returns += share * tried.expert_returns
+        for member, tried in run.members.map(workers, _try_all, (test_from, seeds), "Comparing"):
+            share = summary.weights[member.name]
+            for choice, trials in tried.choices.items():
+                choices[choice].add(share, trials)
+            holding.add(share, tried.holding)
+            expert_returns += share * tried.expert_returns
 
         compare.refuse_empty_test(holding, test_from)
         best = int(expert_returns.argmax())
-        second_jobs = [(entry, (members, test_from, best)) for entry, members in run.groups]
-        for own_shares, followed in zip(shares, workers.map(_try_expert, second_jobs, "Best expert"), strict=True):
-            for share, trials in zip(own_shares, followed, strict=True):
-                best_expert.add(share, trials)
+        for member, trials in run.members.map(workers, _try_expert, (test_from, best), "Best expert"):
+            best_expert.add(summary.weights[member.name], trials)
 
     rates = pool.series.rates
     for total in best_expert.values():
@@ -119,22 +118,20 @@ def compare_on_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings, t
     )
 
 
-def _try_all(entry: Entry, wanted: tuple[list[Member], date | None], pool: Pool, settings: Settings) -> list[_Tried]:
-    members, test_from = wanted
-    tried = []
-    for prices, own in tasks.read_again(entry, members, settings):
-        with using_threads(settings.jobs):
-            periods = compare.periods_of(make_window(prices, pool, own, cuts=0), test_from)
-            choices = compare.try_choices(periods, own)
-        picked_on = periods.get(BEFORE if test_from else WHOLE)
-        returns = tasks.expert_returns(picked_on, pool) if picked_on else np.zeros(len(pool.experts))
-        tried.append(_Tried(choices, compare.try_expert(periods, None), returns))
-    return tried
+def _try_all(prices: Prices, wanted: tuple[Member, tuple[date | None, int]], pool: Pool, settings: Settings) -> _Tried:
+    member, (test_from, seeds) = wanted
+    own = member.settings_of(prices, settings)
+    with using_threads(settings.jobs):
+        periods = compare.periods_of(make_window(prices, pool, own, cuts=0), test_from)
+        choices = compare.try_choices(periods, own, seeds)
+    picked_on = periods.get(BEFORE if test_from else WHOLE)
+    returns = tasks.expert_returns(picked_on, pool) if picked_on else np.zeros(len(pool.experts))
+    return _Tried(choices, compare.try_expert(periods, None), returns)
 
 
 def _try_expert(
-    entry: Entry, wanted: tuple[list[Member], date | None, int], pool: Pool, settings: Settings
-) -> list[Trials]:
-    members, test_from, column = wanted
-    windows = tasks.windows_of_one(entry, members, column, pool, settings)
-    return [compare.try_expert(compare.periods_of(window, test_from), 0) for window in windows]
+    prices: Prices, wanted: tuple[Member, tuple[date | None, int]], pool: Pool, settings: Settings
+) -> Trials:
+    member, (test_from, column) = wanted
+    window = tasks.window_of_one(prices, member, column, pool, settings)
+    return compare.try_expert(compare.periods_of(window, test_from), 0)

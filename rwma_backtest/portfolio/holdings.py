@@ -7,13 +7,11 @@ import pandas as pd
 
 from rwma_backtest.analysis.figures import carried
 from rwma_backtest.analysis.tables import trades_table
-from rwma_backtest.engine.backtest import run_backtest
 from rwma_backtest.experts.pool import Pool
-from rwma_backtest.market.prices import date_index
-from rwma_backtest.market.watchlist import Entry
+from rwma_backtest.market.prices import Prices, date_index
 from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio.run import PortfolioRun
-from rwma_backtest.portfolio.tasks import Member, for_one_symbol, read_again
+from rwma_backtest.portfolio.tasks import Member
 from rwma_backtest.settings import Settings
 
 IN_MONEY = ["units", "cost", "equity"]  # the columns of a trade that grow with the account
@@ -37,21 +35,16 @@ def holdings_of(run: PortfolioRun, pool: Pool, settings: Settings) -> Holdings:
     dates, equity = evaluation.dates, evaluation.curves["learner"]
     positions, trades = {}, []
     with Workers(pool, settings) as workers:
-        for (_, members), accounts in zip(run.groups, workers.map(_own_accounts, run.groups, "Trades"), strict=True):
-            for member, own in zip(members, accounts, strict=True):
-                weight = summary.weights[member.name]
-                value = weight * carried(own.value, own.dates, dates) * (dates <= own.dates[-1])
-                positions[member.name] = np.divide(value, equity, out=np.zeros(len(dates)), where=equity > 0)
-                own.trades[IN_MONEY] *= weight * settings.cash / member.summary.assumptions.cash
-                own.trades.insert(0, "symbol", member.name)
-                trades.append(own.trades)
+        for member, own in run.members.map(workers, _own_account, None, "Trades"):
+            weight = summary.weights[member.name]
+            value = weight * carried(own.value, own.dates, dates) * (dates <= own.dates[-1])
+            positions[member.name] = np.divide(value, equity, out=np.zeros(len(dates)), where=equity > 0)
+            own.trades[IN_MONEY] *= weight * settings.cash / member.cash
+            own.trades.insert(0, "symbol", member.name)
+            trades.append(own.trades)
     return Holdings(pd.DataFrame(positions, date_index(dates)), pd.concat(trades).sort_index(kind="stable"))
 
 
-def _own_accounts(entry: Entry, members: list[Member], pool: Pool, settings: Settings) -> list[_OwnAccount]:
-    accounts = []
-    for prices, own in read_again(entry, members, settings):
-        backtest = run_backtest(prices, for_one_symbol(pool), own, cuts=0)
-        value = backtest.account.held * backtest.account.equity
-        accounts.append(_OwnAccount(backtest.window.dates, value, trades_table(backtest)))
-    return accounts
+def _own_account(prices: Prices, wanted: tuple[Member, None], pool: Pool, settings: Settings) -> _OwnAccount:
+    backtest = wanted[0].run_again(prices, pool, settings)
+    return _OwnAccount(backtest.window.dates, backtest.account.held * backtest.account.equity, trades_table(backtest))

@@ -12,7 +12,6 @@ from rwma_backtest.analysis.figures import band_of, figures_at, lead_of_a_win
 from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.notices import Notice
 from rwma_backtest.portfolio.shares import Shares
-from rwma_backtest.portfolio.tasks import Member
 from rwma_backtest.portfolio.warnings import failure_notices, of_many_symbols
 from rwma_backtest.results.summary import Assumptions, Evaluation, Figures, Summary
 from rwma_backtest.settings import Settings
@@ -37,7 +36,8 @@ class BestAcrossAll:
 class Sums:
     """Over the symbols that ran, each times its weight."""
 
-    members: Mapping[str, Member]
+    summaries: Mapping[str, Summary]
+    weights: Mapping[str, float]
     failed: Mapping[str, str]
     failed_weight: float  # which stays in cash, so that a failure cannot add to the others' returns
     dates: np.ndarray
@@ -57,7 +57,7 @@ class Sums:
 def evaluate_portfolio(
     sums: Sums, notices: list[Notice], sources: Sequence[str | None], series: OtherSeries, settings: Settings
 ) -> Evaluation:
-    members = {name: member.summary for name, member in sums.members.items()}
+    members = sums.summaries
     summaries = list(members.values())
     scored_days = sum(each.scored_days for each in summaries)
     interest = interest_since_last(series.rates, sums.dates)
@@ -91,7 +91,7 @@ def evaluate_portfolio(
         notices = [*notices, *benchmark.notices]
     over_seeds = sums.per_unit(sums.over_seeds)
     end = sums.dates[-1].item()
-    weights = Shares(settings).as_used({name: each.weight for name, each in sums.members.items()}, sums.failed)
+    weights = Shares(settings).as_used(sums.weights, sums.failed)
     by_symbol = {name: member.notices for name, member in members.items()}
     summary = Summary(
         symbol=f"Portfolio of {len(members) + len(sums.failed):,}",
@@ -109,7 +109,7 @@ def evaluate_portfolio(
         data_hash=hashlib.sha256("".join(each.data_hash for each in summaries).encode()).hexdigest()[:16],
         command=repeat_command(sources, replace(settings, end=end, weights=weights)),
         members=members,
-        weights={name: member.weight / sums.whole_weight for name, member in sums.members.items()},
+        weights={name: weight / sums.whole_weight for name, weight in sums.weights.items()},
         failed=sums.failed,
     )
     return Evaluation(summary, sums.dates, curves, over_seeds)

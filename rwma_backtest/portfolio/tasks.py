@@ -1,20 +1,21 @@
 """The work that is done per symbol. It is the same here, in a worker process and on a cluster."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
-from rwma_backtest.analysis.evaluate import evaluate
-from rwma_backtest.engine.backtest import run_backtest
+from rwma_backtest.analysis.evaluate import evaluate, outline
+from rwma_backtest.engine.backtest import Backtest, run_backtest
 from rwma_backtest.engine.symbol_window import make_window
 from rwma_backtest.engine.window import Window
-from rwma_backtest.errors import DataError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.strategy import Experts, strategy
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.watchlist import Entry, alone, per_symbol, symbols_of
-from rwma_backtest.results.summary import Evaluation, Summary
+from rwma_backtest.market.watchlist import Entry, alone, per_symbol
+from rwma_backtest.results.summary import Evaluation
 from rwma_backtest.settings import Settings
+from rwma_backtest.trading.ledger import keep_books
 
 SUMMED_ROWS = ("learner", "buy_and_hold", "best_by_return")
 (IN_CASH,) = strategy(lambda bars: np.zeros(len(bars)), name="idle").experts()
@@ -40,32 +41,49 @@ class Followed:
 
 
 @dataclass(frozen=True)
+class Wanted:
+    """How to measure an entry."""
+
+    cuts: int  # of the look-ahead check
+    cash: float
+    seeds: int  # of the portfolio's band
+    brief: bool  # only the figures that the portfolio's table shows
+
+
+@dataclass(frozen=True)
 class Member:
     """A symbol that ran, and what it takes to run it again."""
 
     name: str  # in the portfolio
-    symbol: str  # within its entry
     weight: float
-    summary: Summary
-    digest: str  # of its prices as they were read
+    start: date
+    cash: float
+
+    def settings_of(self, prices: Prices, settings: Settings) -> Settings:
+        return replace(_own_settings(prices, self.cash, settings), start=self.start)
+
+    def run_again(self, prices: Prices, pool: Pool, settings: Settings) -> Backtest:
+        """Its backtest, which was not kept."""
+        return run_backtest(prices, _for_one_symbol(pool), self.settings_of(prices, settings), cuts=0)
 
 
-def measure(entry: Entry, wanted: tuple[int, float], pool: Pool, settings: Settings) -> dict[str, Measured | str]:
-    """Each of an entry's symbols, or the reason why it failed. `wanted` is the check's cuts, and the cash."""
-    cuts, cash = wanted
+def measure(entry: Entry, wanted: Wanted, pool: Pool, settings: Settings) -> dict[str, Measured | str]:
+    """Each of an entry's symbols, or the reason why it failed."""
 
     def measure_one(prices: Prices) -> Measured:
-        backtest = run_backtest(prices, for_one_symbol(pool), _own_settings(prices, cash, settings), cuts)
-        evaluation = evaluate(backtest)
+        own = _own_settings(prices, wanted.cash, settings)
+        backtest = run_backtest(prices, _for_one_symbol(pool), own, wanted.cuts)
+        evaluation = outline(backtest, wanted.seeds) if wanted.brief else evaluate(backtest)
         curves = {key: evaluation.curves[key] for key in SUMMED_ROWS}
-        return Measured(replace(evaluation, curves=curves), prices, expert_returns(backtest.window, pool))
+        evaluation = replace(evaluation, curves=curves, over_seeds=evaluation.over_seeds[: wanted.seeds])
+        return Measured(evaluation, prices, expert_returns(backtest.window, pool))
 
     return per_symbol(entry, settings, measure_one)
 
 
-def for_one_symbol(pool: Pool) -> Pool:
+def _for_one_symbol(pool: Pool) -> Pool:
     """The benchmark belongs to the whole portfolio."""
-    return replace(pool, series=replace(pool.series, benchmark=None))
+    return pool if pool.series.benchmark is None else replace(pool, series=replace(pool.series, benchmark=None))
 
 
 def expert_returns(window: Window, pool: Pool) -> np.ndarray:
@@ -74,35 +92,19 @@ def expert_returns(window: Window, pool: Pool) -> np.ndarray:
     return np.array([returns.get(name, 0.0) for name in pool.experts.names])
 
 
-def follow(entry: Entry, wanted: tuple[list[Member], int], pool: Pool, settings: Settings) -> list[Followed]:
-    """One expert, given by its place in the pool, over each member's window."""
-    members, column = wanted
-    followed = []
-    for window in windows_of_one(entry, members, column, pool, settings):
-        equity = next(window.expert_curves())[:, 0]
-        mistakes, trades = float(window.expert_hits.mistakes[0]), int(window.expert_money.trades[0])
-        followed.append(Followed(window.dates, equity, mistakes, trades))
-    return followed
+def follow(prices: Prices, wanted: tuple[Member, int], pool: Pool, settings: Settings) -> Followed:
+    """One expert, given by its place in the pool, over a member's window."""
+    window = window_of_one(prices, *wanted, pool, settings)
+    books = keep_books(window.votes, window.market, window.terms, window.full, curves=True, with_risk=False)
+    mistakes, trades = float(window.expert_hits.mistakes[0]), int(books.tally.trades[0])
+    return Followed(window.dates, books.curves[:, 0], mistakes, trades)
 
 
-def windows_of_one(entry: Entry, members: list[Member], column: int, pool: Pool, settings: Settings) -> list[Window]:
-    """Each member's window with one expert first. If a symbol lacks its columns, a stand-in stays in cash."""
+def window_of_one(prices: Prices, member: Member, column: int, pool: Pool, settings: Settings) -> Window:
+    """A member's window with one expert first. If the symbol lacks its columns, a stand-in stays in cash."""
     expert = pool.experts[column]
     pair = replace(pool, experts=Experts.of(expert, IN_CASH), optional=frozenset([expert.name]))
-    return [make_window(prices, pair, own, cuts=0) for prices, own in read_again(entry, members, settings)]
-
-
-def read_again(entry: Entry, members: list[Member], settings: Settings) -> list[tuple[Prices, Settings]]:
-    """Each member's prices, and the settings of its run. A long list's prices are not kept between passes."""
-    loaded = symbols_of(entry, settings)
-    found = []
-    for member in members:
-        prices = loaded.get(member.symbol)
-        if not isinstance(prices, Prices) or (prices is not entry and prices.digest() != member.digest):
-            raise DataError(f"The prices of {member.name} changed during the run. Run it again.")
-        own = _own_settings(prices, member.summary.assumptions.cash, settings)
-        found.append((prices, replace(own, start=member.summary.start)))
-    return found
+    return make_window(prices, pair, member.settings_of(prices, settings), cuts=0)
 
 
 def _own_settings(prices: Prices, cash: float, settings: Settings) -> Settings:

@@ -160,3 +160,8 @@ def heavier_side(up: np.ndarray, down: np.ndarray) -> np.ndarray:
     """+1 or -1, from the weight on each side. A tie goes up, but never to a side that nobody takes."""
     says_up = (up > 0) & (up >= down - TIE)
     return np.where(says_up, 1.0, -np.sign(down))
+
+
+def majority_targets(longs: np.ndarray, shorts: np.ndarray) -> np.ndarray:
+    """All that the experts stake on a symbol, long or short, goes to its heavier side."""
+    return (longs + shorts) * heavier_side(longs, shorts)

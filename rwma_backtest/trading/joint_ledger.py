@@ -345,7 +345,9 @@ def _ends_trip(units: float, bought: float) -> bool:
 
 
 @summing_kernel
-def _count_trips(units: np.ndarray, bought: np.ndarray, profits: np.ndarray, side: float, trips: Trips, column: int) -> None:
+def _count_trips(
+    units: np.ndarray, bought: np.ndarray, profits: np.ndarray, side: float, trips: Trips, column: int
+) -> None:
     """Add the round trips on one side, +1 or -1, that the trades have ended."""
     closed = won = gains = losses = 0.0
     for s in range(len(units)):

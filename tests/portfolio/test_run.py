@@ -185,13 +185,23 @@ def test_many_failures_are_counted():
     assert any(alarm.startswith("3 more were left out") for alarm in alarms)
 
 
-@pytest.mark.parametrize(("kept_bars", "readings"), [(10_000, 20), (0, 40)])
-def test_files_are_read_again_only_past_the_bars_that_are_kept(monkeypatch, kept_bars, readings):
+@pytest.mark.parametrize("in_memory", [10**7, 100])
+def test_each_file_is_read_once(monkeypatch, in_memory):
     files = [f"S{seed}.csv" for seed in range(20)]
     for seed, file in enumerate(files):
         walk(60, seed).to_csv(file)
     read = Mock(wraps=sources.read_bytes)
     monkeypatch.setattr(sources, "read_bytes", read)
-    monkeypatch.setattr("rwma_backtest.portfolio.run.KEPT_BARS", kept_bars)
-    rb.backtest(files, strategies=POOL, jobs=1)
-    assert read.call_count == readings
+    monkeypatch.setattr("rwma_backtest.portfolio.shelf.IN_MEMORY", in_memory)
+    assert rb.backtest(files, strategies=POOL, jobs=1).positions.shape == (40, 20)
+    assert read.call_count == 20
+
+
+@pytest.mark.parametrize(("symbols", "seeds"), [(3, 300), (31, 100)])
+def test_the_terminal_says_the_same_with_and_without_a_report(symbols, seeds):
+    for seed in range(symbols):
+        walk(80, seed).to_csv(write(f"folder/{seed}.csv", ""))
+    words = ["run", "folder", "-s", "always_up", "-s", "momentum:days=1,5"]
+    brief = cli(*words, "--no-report").stdout
+    assert cli(*words, "--no-pages").stdout.startswith(brief)
+    assert f"Over {seeds} seeds" in brief
