@@ -11,7 +11,7 @@ from rwma_backtest.analysis.evaluate import evaluate
 from rwma_backtest.analysis.grids import Grid, grids_of
 from rwma_backtest.analysis.hindsight import hindsight_beta, leaderboard
 from rwma_backtest.analysis.luck import tests_of_luck
-from rwma_backtest.analysis.tables import positions_table, trades_table
+from rwma_backtest.analysis.tables import positions_table, round_trips_table, trades_table
 from rwma_backtest.analysis.timeline import Timeline, equity_band, make_timeline
 from rwma_backtest.engine.backtest import Backtest
 from rwma_backtest.results.analysis import Analysis, Costs
@@ -47,6 +47,10 @@ class Findings:
     @cached_property
     def latest_trades(self) -> pd.DataFrame:
         return trades_table(self.backtest, latest=LISTED_TRADES)
+
+    @cached_property
+    def round_trips(self) -> pd.DataFrame:
+        return round_trips_table(self.backtest)
 
     @cached_property
     def costs(self) -> Costs:

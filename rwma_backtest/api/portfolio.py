@@ -23,9 +23,9 @@ from rwma_backtest.settings import Settings, as_path
 from rwma_backtest.settings.keywords import PathName
 
 if TYPE_CHECKING:  # matplotlib is slow to load, so the methods that draw import it themselves
-    from rwma_backtest.report.files import Draft, Report
+    from rwma_backtest.report.files import Draft, PortfolioReport, Report
 
-SHORT_LIST = 5  # symbols, each of which gets its own page unasked
+SHORT_LIST = 20  # symbols, each of which gets its own page unasked
 
 
 class Portfolio:
@@ -67,15 +67,15 @@ class Portfolio:
         """A row per symbol: its share of the cash, its figures and its next call."""
         return symbols_table(self._summary)
 
-    @property
+    @cached_property
     def positions(self) -> pd.DataFrame:
         """Dates x symbols: the share of the whole portfolio's equity that is held at each close."""
-        return self._holdings.positions
+        return self._holdings.positions.copy()
 
-    @property
+    @cached_property
     def trades(self) -> pd.DataFrame:
         """A row per trade, as in a `Result`, with its `symbol`. `position` and `equity` are that symbol's own."""
-        return self._holdings.trades
+        return self._holdings.trades.copy()
 
     @cached_property
     def _holdings(self) -> Holdings:
@@ -101,7 +101,7 @@ class Portfolio:
         charts : bool
             Also save each chart as a PNG of its own.
         pages : bool, optional
-            Also write each symbol's own report. By default that is done for up to five symbols.
+            Also write each symbol's own report. By default that is done for up to 20 symbols.
 
         Examples
         --------
@@ -115,8 +115,9 @@ class Portfolio:
         check_writable(folder)
         if pages is None:
             pages = len(self._summary.members) <= SHORT_LIST
-        links = self._write_pages(folder) if pages else {}
-        return write_report(folder, draft_portfolio(self._run.evaluation, links, charts), self._inputs)
+        content = self._report_content()
+        links = self._write_pages(folder, f"{content.stem(with_pages=True)}.html") if pages else {}
+        return write_report(folder, draft_portfolio(content, links, charts), self._inputs)
 
     def __repr__(self) -> str:
         return f"<Portfolio: {sentences.verdict(self._summary)}>"
@@ -125,21 +126,29 @@ class Portfolio:
         from rwma_backtest.report.files import draft_portfolio
         from rwma_backtest.report.pages import in_notebook
 
-        return in_notebook(draft_portfolio(self._run.evaluation, links={}, each_chart=False).page)
+        return in_notebook(draft_portfolio(self._report_content(), pages={}, each_chart=False, in_folder=False).page)
 
-    def _write_pages(self, folder: Path) -> dict[str, str]:
-        """Write each symbol's report. Returns the name of each one's page."""
+    def _report_content(self) -> "PortfolioReport":
+        """Positions and trades take another run of every symbol, so a long list's report goes without."""
+        from rwma_backtest.report.files import MOST_FILED_SYMBOLS, PortfolioReport
+
+        if len(self._summary.members) > MOST_FILED_SYMBOLS:
+            return PortfolioReport(self._run.evaluation, positions=None, trades=None)
+        return PortfolioReport(self._run.evaluation, self._holdings.positions, self._holdings.trades)
+
+    def _write_pages(self, folder: Path, overview: str) -> dict[str, str]:
+        """Write each symbol's report, with a link to the `overview`. Returns the name of each one's page."""
         from rwma_backtest.report.files import write_report
 
         links = {}
         with Workers(self._pool, self._settings) as workers:
-            for member, draft in self._run.members.map(workers, _draft_page, None, "Drawing pages"):
+            for member, draft in self._run.members.map(workers, _draft_page, overview, "Drawing pages"):
                 links[member.name] = write_report(folder, draft, self._inputs, as_latest=False).html.name
         return links
 
 
-def _draft_page(prices: Prices, wanted: tuple[Member, None], pool: Pool, settings: Settings) -> "Draft":
+def _draft_page(prices: Prices, wanted: tuple[Member, str], pool: Pool, settings: Settings) -> "Draft":
     from rwma_backtest.report.files import draft_run
 
-    member, _ = wanted
-    return draft_run(Findings(member.run_again(prices, pool, settings)), each_chart=False)
+    member, overview = wanted
+    return draft_run(Findings(member.run_again(prices, pool, settings)), each_chart=False, portfolio=overview)

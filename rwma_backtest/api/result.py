@@ -152,6 +152,7 @@ class Result(Trading):
         name : str
             One of equity, regret, weights, costs, drawdowns, hit_rate, months and positions. A pool with a large grid
             also has grid, and grid2 and grid3 for further ones. A pool of one strategy has no regret or weights.
+            In a joint run, positions is the holdings, and prices has those of the symbols held most.
 
         Examples
         --------
@@ -160,12 +161,13 @@ class Result(Trading):
         """
         from rwma_backtest.report import canvas
         from rwma_backtest.report.charts import run_charts
+        from rwma_backtest.report.fonts import names_in
         from rwma_backtest.report.time_charts import run_time_charts
 
         charts = run_charts(self._findings, run_time_charts(self._findings))
         if name not in charts:
             raise RwmaError(unknown("chart", name, charts))
-        with canvas.styled([]):
+        with canvas.styled(names_in(self._summary, self._backtest.window.experts.names)):
             return canvas.alone(charts[name], 8, 4.5)
 
     def __repr__(self) -> str:
@@ -175,4 +177,4 @@ class Result(Trading):
         from rwma_backtest.report.files import draft_run
         from rwma_backtest.report.pages import in_notebook
 
-        return in_notebook(draft_run(self._findings, each_chart=False).page)
+        return in_notebook(draft_run(self._findings, each_chart=False, in_folder=False).page)

@@ -2,7 +2,7 @@
 
 from rwma_backtest.formats import change, figure, points, share
 from rwma_backtest.results.analysis import Chance, Costs, Gap, HindsightBeta, Luck
-from rwma_backtest.results.summary import Figures, Interval
+from rwma_backtest.results.summary import Figures, Interval, Summary
 
 LEVEL = 0.05  # a p-value up to this counts as a yes
 
@@ -36,19 +36,43 @@ def beta(found: HindsightBeta) -> str:
     )
 
 
+def conclusion(summary: Summary, growth_lead: Interval | None, spa_p_value: float | None = None) -> str:
+    """What the tests of luck come to, in one sentence. The SPA test is that of the whole pool."""
+    who = "the strategy" if summary.only_strategy else "the learner"
+    won = bool(growth_lead and growth_lead.low > 0)
+    if growth_lead is None:
+        found = "The growth cannot be tested, since an account was ruined or the window is too short"
+    elif won and summary.only_strategy:
+        found = f"Luck would seldom give {who} such a lead over holding, but only if it is the one rule that you tried"
+    elif won and summary.band.beat_buy_and_hold < 0.5:
+        found = f"It was a lucky draw that put {who} ahead of holding"
+    elif won:
+        found = f"Luck would seldom give {who} such a lead over holding"
+    elif growth_lead.high < 0:
+        found = f"No: {who} did worse than holding, by more than bad luck explains"
+    else:
+        found = f"Luck alone could explain the difference between {who} and holding"
+    if spa_p_value is None or summary.only_strategy:
+        return f"{found}."
+    if spa_p_value <= LEVEL:
+        return f"{found}; the best of the {summary.experts:,} strategies did beat holding by more than luck."
+    return f"{found}, and none of the {summary.experts:,} strategies beat holding by more than luck."
+
+
+def growth(lead: Interval | None, experts: int) -> dict[str, str]:
+    """The one test that separate accounts have too."""
+    return {"Did its money grow faster than buy-and-hold?": _lead(lead, "points of growth a year", _yes(experts))}
+
+
 def luck(tests: Luck, experts: int) -> dict[str, str]:
-    """Each test's answer, by its question. One strategy alone was not picked from any others."""
+    """Each test's answer, by its question."""
     if experts == 1:
-        return {
-            "Did its money grow faster than buy-and-hold?": _lead(tests.growth_lead, "points of growth a year"),
-            "Is its hit rate more than chance?": _chance(
-                "counting a day in cash as half a hit, it", tests.best_by_chance
-            ),
-        }
+        chance = _chance("counting a day in cash as half a hit, it", tests.best_by_chance, _yes(experts))
+        return growth(tests.growth_lead, experts) | {"Is its hit rate more than chance?": chance}
     halves, switching, spa = tests.halves, tests.switching[-1], tests.spa_p_value
     return {
         "Did the learner call more days right than always buying?": _lead(tests.hit_lead, "points of hit rate"),
-        "Did its money grow faster than buy-and-hold?": _lead(tests.growth_lead, "points of growth a year"),
+        **growth(tests.growth_lead, experts),
         "Did any strategy really beat buy-and-hold?": (
             f"{_yes_or_no(spa)}: if none of the {experts:,} had an edge, the best would still look this good "
             f"{share(spa, 0 if spa >= 0.01 else 1)} of the time (Hansen's SPA test, p = {spa:.3f})."
@@ -61,19 +85,25 @@ def luck(tests: Luck, experts: int) -> dict[str, str]:
         ),
         "Is the best switching sequence more than chance?": _chance(
             f"the best sequence with up to {switching.switches} switches, chosen in hindsight,", switching
-        ),
+        )
+        + " Nobody could have known when to switch.",
     }
 
 
-def _yes_or_no(p_value: float) -> str:
-    return "Yes" if p_value <= LEVEL else "No sign of it"
+def _yes(experts: int) -> str:
+    """One strategy alone may well be the pick of many, which no test can see."""
+    return "Perhaps, if it is the only rule that you tried" if experts == 1 else "Yes"
 
 
-def _lead(interval: Interval | None, unit: str) -> str:
+def _yes_or_no(p_value: float, yes: str = "Yes") -> str:
+    return yes if p_value <= LEVEL else "No sign of it"
+
+
+def _lead(interval: Interval | None, unit: str, yes: str = "Yes") -> str:
     if interval is None:
         return "There is no telling: an account was ruined."
     if interval.low > 0:
-        answer = "Yes"
+        answer = yes
     elif interval.high < 0:
         answer = "No, it did worse"
     else:
@@ -84,9 +114,9 @@ def _lead(interval: Interval | None, unit: str) -> str:
     )
 
 
-def _chance(subject: str, test: Chance) -> str:
+def _chance(subject: str, test: Chance, yes: str = "Yes") -> str:
     return (
-        f"{_yes_or_no(test.p_value)}: {subject} scored {share(test.hit_rate)}, and typically "
+        f"{_yes_or_no(test.p_value, yes)}: {subject} scored {share(test.hit_rate)}, and typically "
         f"{share(test.chance_median)} when the days are shuffled so that nothing can be predicted "
         f"(p = {test.p_value:.3f})."
     )

@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib
@@ -87,9 +87,16 @@ def place(figure: Figure, chart: Chart, left: float, top: float, width: float, h
     chart.draw(axes)
 
 
-def alone(chart: Chart, width: float = 5.4, height: float = 3.6) -> Figure:
+def alone(chart: Chart, width: float, height: float) -> Figure:
     figure = Figure((width, height))
     place(figure, chart, 0, 0, width, height)
+    return figure
+
+
+def untitled(chart: Chart, width: float, height: float) -> Figure:
+    """For a page, whose own caption wraps to fit the screen."""
+    figure = Figure((width, height))
+    place(figure, replace(chart, title=""), 0, -0.3, width, height + 0.3)
     return figure
 
 

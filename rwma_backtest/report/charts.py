@@ -46,7 +46,7 @@ def _costs(axes: Axes, findings: Findings) -> None:
     axes.plot(costs.cost_bps, costs.net_return, color=BLUE)
     _mark(axes, "this run", (summary.assumptions.cost_bps, summary.learner.total_return), (6, 6), "left")
     if costs.break_even_bps is not None:
-        _mark(axes, "break-even", (costs.break_even_bps, 0), (-4, -14), "center")
+        _mark(axes, "break-even", (costs.break_even_bps, 0), (-4, -14), "right")
     axes.margins(y=0.12)
     axes.set_xlabel("cost in basis points a side")
     canvas.percent_axis(axes)

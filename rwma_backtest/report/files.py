@@ -5,14 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from rwma_backtest.analysis.findings import Findings
-from rwma_backtest.analysis.tables import (
-    daily_table,
-    portfolio_daily_table,
-    round_trips_table,
-    symbols_table,
-    trades_table,
-)
+from rwma_backtest.analysis.tables import daily_table, parts_table, portfolio_daily_table, symbols_table, trades_table
 from rwma_backtest.output import check_not_input, check_writable, file_stem, frame_csv, json_text, write_file
 from rwma_backtest.report import canvas
 from rwma_backtest.report.canvas import Chart
@@ -20,7 +16,8 @@ from rwma_backtest.report.charts import run_charts
 from rwma_backtest.report.comparison_chart import comparison_chart
 from rwma_backtest.report.documents import comparison_document, portfolio_document, summary_document
 from rwma_backtest.report.drawing import drawn
-from rwma_backtest.report.pages import portfolio_page, run_page
+from rwma_backtest.report.fonts import names_in
+from rwma_backtest.report.pages import Links, portfolio_page, run_page
 from rwma_backtest.report.picture import picture
 from rwma_backtest.report.time_charts import portfolio_time_charts, run_time_charts
 from rwma_backtest.results.comparison import Comparison
@@ -28,9 +25,22 @@ from rwma_backtest.results.summary import Evaluation, Summary
 
 LATEST = "latest.html"
 PICTURE_DPI = 128
-FIRST_SCREEN = ("equity", "regret", "weights")  # the charts in the picture
-STRATEGY_SCREEN = ("equity", "drawdowns", "positions")
-PORTFOLIO_SCREEN = ("equity", "drawdowns")
+MOST_FILED_TRADES = 250_000  # in a file, and as many round trips. A large joint run has millions
+MOST_FILED_SYMBOLS = 50  # in a file of positions
+# What each file holds, by the ending of its name.
+CONTENTS = {
+    "-days.csv": "A row per day",
+    "-trades.csv": "A row per trade",
+    "-round-trips.csv": "A row per round trip",
+    "-latest-trades.csv": f"The latest trades, up to {MOST_FILED_TRADES:,}. In Python, result.trades has all",
+    "-latest-round-trips.csv": f"The latest {MOST_FILED_TRADES:,} round trips. In Python, result.round_trips has all",
+    "-positions.csv": "Each symbol's share of the equity, by day",
+    "-symbols.csv": "A row per symbol",
+    "-experts.csv": "A row per strategy",
+    "-summary.json": "The figures of the first screen",
+    "-analysis.json": "The figures on costs and luck",
+    ".png": "The first screen as a picture",
+}
 
 
 @dataclass(frozen=True)
@@ -62,38 +72,46 @@ class Draft:
     others: Mapping[str, str | bytes]  # by the ending of the file's name
 
 
-def draft_run(findings: Findings, each_chart: bool) -> Draft:
+@dataclass(frozen=True)
+class PortfolioReport:
+    """What the report of separate accounts is made from. A long list's positions and trades are not known."""
+
+    evaluation: Evaluation
+    positions: pd.DataFrame | None
+    trades: pd.DataFrame | None
+
+    def stem(self, with_pages: bool) -> str:
+        """It is known before the symbols' pages are, so that they can link to this one."""
+        summary = self.evaluation.summary
+        return _stem(summary, [json_text(portfolio_document(summary)), str(with_pages)])
+
+
+def draft_run(findings: Findings, each_chart: bool, in_folder: bool = True, portfolio: str | None = None) -> Draft:
+    """A page that is not `in_folder` links to no file. `portfolio` is the page that it leads back to."""
     summary = findings.summary
-    tables = {
-        "-summary.json": json_text(summary_document(summary)),
-        "-days.csv": frame_csv(daily_table(findings.backtest)),
-        "-experts.csv": frame_csv(findings.leaderboard),
-        "-trades.csv": frame_csv(trades_table(findings.backtest, latest=250_000)),
-        "-round-trips.csv": frame_csv(round_trips_table(findings.backtest)),
-        "-analysis.json": json_text(findings.analysis),
-    }
-    with canvas.styled([]):
-        charts = run_charts(findings, run_time_charts(findings))
-        pictures = _pictures(summary, charts, STRATEGY_SCREEN if summary.only_strategy else FIRST_SCREEN, each_chart)
-        return Draft(
-            _stem(summary, [*tables.values(), findings.backtest.settings.grid_figure]),
-            run_page(findings, charts),
-            {**tables, **pictures},
-        )
+    tables = _run_tables(findings) if in_folder else {}
+    stem = _stem(summary, [*tables.values(), findings.backtest.settings.grid_figure, portfolio or ""])
+    links = Links(_contents(stem, tables), portfolio=portfolio)
+    over_time = run_time_charts(findings)
+    with canvas.styled(names_in(summary, findings.backtest.window.experts.names)):
+        charts = run_charts(findings, over_time)
+        pictures = _pictures(findings.evaluation, charts, each_chart)
+        return Draft(stem, run_page(findings, over_time, pictures[".png"], links), {**tables, **pictures})
 
 
-def draft_portfolio(portfolio: Evaluation, links: Mapping[str, str], each_chart: bool) -> Draft:
-    """`links` gives the page of each symbol that has one."""
-    summary = portfolio.summary
-    tables = {
-        "-summary.json": json_text(portfolio_document(summary)),
-        "-days.csv": frame_csv(portfolio_daily_table(portfolio)),
-        "-symbols.csv": frame_csv(symbols_table(summary)),
-    }
-    with canvas.styled([]):
-        charts = {name: drawn(chart) for name, chart in portfolio_time_charts(portfolio, None).items()}
-        pictures = _pictures(summary, charts, PORTFOLIO_SCREEN, each_chart)
-        return Draft(_stem(summary, tables.values()), portfolio_page(summary, charts, links), {**tables, **pictures})
+def draft_portfolio(
+    portfolio: PortfolioReport, pages: Mapping[str, str], each_chart: bool, in_folder: bool = True
+) -> Draft:
+    """`pages` gives the page of each symbol, if they have them."""
+    evaluation, summary = portfolio.evaluation, portfolio.evaluation.summary
+    tables = _portfolio_tables(portfolio) if in_folder else {}
+    stem = portfolio.stem(with_pages=bool(pages))
+    links = Links(_contents(stem, tables), symbols=pages)
+    over_time = portfolio_time_charts(evaluation, portfolio.positions)
+    with canvas.styled(names_in(summary)):
+        pictures = _pictures(evaluation, {name: drawn(chart) for name, chart in over_time.items()}, each_chart)
+    page = portfolio_page(evaluation, portfolio.trades, over_time, pictures[".png"], links)
+    return Draft(stem, page, {**tables, **pictures})
 
 
 def write_report(folder: Path, draft: Draft, inputs: Iterable[Path], as_latest: bool = True) -> Report:
@@ -110,16 +128,61 @@ def write_report(folder: Path, draft: Draft, inputs: Iterable[Path], as_latest: 
 
 
 def write_comparison(comparison: Comparison, folder: Path, inputs: Iterable[Path]) -> Path:
-    with canvas.styled([]):
-        figure = canvas.alone(comparison_chart(comparison), 9, 2 + 0.2 * len(comparison.choices))
-        image = canvas.png(figure)
+    with canvas.styled(names=[]):
+        image = canvas.png(canvas.alone(comparison_chart(comparison), 9, 2 + 0.2 * len(comparison.choices)))
     stem = _stem(comparison.summary, [json_text(comparison_document(comparison))])
     return write_file(folder / f"{stem}-compare.png", image, inputs)
 
 
-def _pictures(summary: Summary, charts: Mapping[str, Chart], first: Iterable[str], each: bool) -> dict[str, bytes]:
-    first_screen = picture(summary, [charts[name] for name in first])
-    pictures = {".png": canvas.png(first_screen, PICTURE_DPI)}
+def _run_tables(findings: Findings) -> dict[str, str]:
+    backtest, summary, trips = findings.backtest, findings.summary, findings.round_trips
+    tables = {
+        "-days.csv": frame_csv(daily_table(backtest)),
+        "-experts.csv": frame_csv(findings.leaderboard),
+        "-summary.json": json_text(summary_document(summary)),
+        "-analysis.json": json_text(findings.analysis),
+    }
+    if summary.universe and summary.learner.trades > MOST_FILED_TRADES:
+        tables["-latest-trades.csv"] = frame_csv(trades_table(backtest, latest=MOST_FILED_TRADES))
+    else:
+        tables["-trades.csv"] = frame_csv(trades_table(backtest))
+    if summary.universe and len(trips) > MOST_FILED_TRADES:
+        tables["-latest-round-trips.csv"] = frame_csv(trips.nlargest(MOST_FILED_TRADES, "entry").sort_index())
+    else:
+        tables["-round-trips.csv"] = frame_csv(trips)
+    if summary.universe:
+        tables["-symbols.csv"] = frame_csv(parts_table(backtest))
+    if 0 < len(summary.universe) <= MOST_FILED_SYMBOLS:
+        tables["-positions.csv"] = _positions_csv(findings.positions)
+    return tables
+
+
+def _portfolio_tables(portfolio: PortfolioReport) -> dict[str, str]:
+    summary = portfolio.evaluation.summary
+    tables = {
+        "-days.csv": frame_csv(portfolio_daily_table(portfolio.evaluation)),
+        "-symbols.csv": frame_csv(symbols_table(summary)),
+        "-summary.json": json_text(portfolio_document(summary)),
+    }
+    if portfolio.positions is not None and portfolio.trades is not None:
+        tables["-positions.csv"] = _positions_csv(portfolio.positions)
+        tables["-trades.csv"] = frame_csv(portfolio.trades)
+    return tables
+
+
+def _positions_csv(positions: pd.DataFrame) -> str:
+    """Their sum comes first, which also tells this file from a table of prices."""
+    return frame_csv(pd.concat([positions.sum(axis=1).rename("net_position"), positions], axis=1))
+
+
+def _contents(stem: str, tables: Mapping[str, str]) -> dict[str, str]:
+    """What each file beside a page holds, by its name."""
+    endings = [*tables, ".png"] if tables else []
+    return {f"{stem}{ending}": holds for ending, holds in CONTENTS.items() if ending in endings}
+
+
+def _pictures(evaluation: Evaluation, charts: Mapping[str, Chart], each: bool) -> dict[str, bytes]:
+    pictures = {".png": canvas.png(picture(evaluation, charts), PICTURE_DPI)}
     if each:
         for name, chart in charts.items():
             pictures[f"-{name}.png"] = canvas.png(canvas.alone(chart, 8, 4.5))

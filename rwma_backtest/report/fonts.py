@@ -1,10 +1,20 @@
 """Finding fonts for names in scripts that matplotlib's own font lacks."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from matplotlib import font_manager
 
+from rwma_backtest.results.summary import Summary
+
 OWN_FONT = "DejaVu Sans"  # it comes with matplotlib
+
+
+def names_in(summary: Summary, experts: Sequence[str] = ()) -> list[str]:
+    """The user's own words that the pictures of a result may show."""
+    symbols = [summary.symbol, *summary.universe, *summary.members]
+    rows = [row.name for row in summary.rows.values()]
+    return [*symbols, *rows, *experts, *summary.plugins, *summary.warnings, summary.command or ""]
 
 
 def fonts_for(text: str) -> list[str]:

@@ -16,6 +16,9 @@ from rwma_backtest.report.canvas import BLUE, INK, LOSS_TO_GAIN, MUTED, VERMILIO
 from rwma_backtest.specs import spell
 
 MOST_TICKS = 6
+# The left, bottom, width and height of each half's map, as shares of the chart.
+SIDE_BY_SIDE = ((0, 0, 0.48, 0.93), (0.52, 0, 0.48, 0.93))
+STACKED = ((0, 0.56, 1, 0.4), (0, 0, 1, 0.4))
 # Each figure's name, how it is written, and the value that is neither good nor bad.
 FIGURES: dict[str, tuple[str, Callable[[float], str], float | None]] = {
     "sharpe": ("Sharpe ratio", figure, 0.0),
@@ -29,17 +32,18 @@ FIGURES: dict[str, tuple[str, Callable[[float], str], float | None]] = {
 }
 
 
-def grid_chart(grid: Grid) -> Chart:
+def grid_chart(grid: Grid, narrow: bool = False) -> Chart:
+    """If `narrow`, the halves stand one above the other."""
     name, _, _ = FIGURES[grid.figure]
     title = f"{name} of {canvas.shortened(grid.strategy, 24)}"
     if grid.others:
         title += f", median over {canvas.shortened(', '.join(grid.others), 24)}"
     if len(grid.parameters) == 1:
-        return Chart(title, partial(_lines, grid=grid), below=0.9)
-    return Chart(title, partial(_heat_maps, grid=grid), right=0.85, below=0.55)
+        return Chart(title, partial(_lines, grid=grid, narrow=narrow), below=1.05 if narrow else 0.9)
+    return Chart(title, partial(_heat_maps, grid=grid, narrow=narrow), right=0.85, below=0.55)
 
 
-def _lines(axes: Axes, grid: Grid) -> None:
+def _lines(axes: Axes, grid: Grid, narrow: bool) -> None:
     _, write, _ = FIGURES[grid.figure]
     index = next(iter(grid.halves.values())).index
     is_text = isinstance(index, pd.CategoricalIndex)
@@ -51,10 +55,11 @@ def _lines(axes: Axes, grid: Grid) -> None:
         _label(axes.xaxis, index)
     axes.yaxis.set_major_formatter(lambda value, _: write(value))
     axes.set_xlabel(grid.parameters[0])
-    axes.legend(loc="upper left", bbox_to_anchor=(-0.1, -0.5 * axes.figure.dpi / axes.bbox.height), ncols=2)
+    below = -0.5 * axes.figure.dpi / axes.bbox.height
+    axes.legend(loc="upper left", bbox_to_anchor=(-0.1, below), ncols=1 if narrow else 2)
 
 
-def _heat_maps(axes: Axes, grid: Grid) -> None:
+def _heat_maps(axes: Axes, grid: Grid, narrow: bool) -> None:
     """Both halves share one scale of colour. A ring marks the first half's best cell in each."""
     _, write, neutral = FIGURES[grid.figure]
     tables = {dates: values.unstack() for dates, values in grid.halves.items()}
@@ -62,8 +67,8 @@ def _heat_maps(axes: Axes, grid: Grid) -> None:
     early = next(iter(tables.values())).to_numpy()
     best_row, best_column = np.unravel_index(np.nan_to_num(early, nan=-np.inf).argmax(), early.shape)
     axes.set_axis_off()
-    for left, (dates, table) in zip((0.0, 0.52), tables.items(), strict=True):
-        panel = axes.inset_axes((left, 0, 0.48, 0.93))
+    for box, (dates, table) in zip(STACKED if narrow else SIDE_BY_SIDE, tables.items(), strict=True):
+        panel, is_leftmost = axes.inset_axes(box), box[0] == 0
         panel.set_facecolor("#c9ced6")  # where the figure is undefined
         image = panel.imshow(table, LOSS_TO_GAIN, scale, aspect="auto", origin="lower", interpolation="none")
         if np.isfinite(early).any():
@@ -72,8 +77,8 @@ def _heat_maps(axes: Axes, grid: Grid) -> None:
         panel.set_title(dates, size=9, weight="normal", color=MUTED)
         panel.set_xlabel(grid.parameters[1])
         _label(panel.xaxis, table.columns)
-        _label(panel.yaxis, table.index if left == 0 else table.index[:0])
-        if left == 0:
+        _label(panel.yaxis, table.index if is_leftmost else table.index[:0])
+        if is_leftmost:
             panel.set_ylabel(grid.parameters[0])
     ticks = np.linspace(scale.vmin or 0, scale.vmax or 0, 3).tolist()
     bar = axes.figure.colorbar(image, axes.inset_axes((1.03, 0, 0.03, 0.93)), ticks=ticks)

@@ -1,113 +1,150 @@
 """The HTML pages: single files that load nothing from outside."""
 
 import base64
+import calendar
 import html
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
 
 import jinja2
 import pandas as pd
 
+from rwma_backtest.analysis.experts import best_curves
+from rwma_backtest.analysis.figures import growth_lead
 from rwma_backtest.analysis.findings import Findings
-from rwma_backtest.analysis.tables import round_trips_table, symbols_table
-from rwma_backtest.analysis.timeline import yearly_returns
-from rwma_backtest.formats import change, figure, share
-from rwma_backtest.output import printable
-from rwma_backtest.report import answers, canvas, sentences
-from rwma_backtest.report.calls import brief_instruction
-from rwma_backtest.report.canvas import Chart
-from rwma_backtest.report.rows import comparison_lines, trip_lines
-from rwma_backtest.results.summary import Summary
+from rwma_backtest.analysis.tables import daily_table, parts_table, portfolio_daily_table
+from rwma_backtest.analysis.timeline import monthly_returns, yearly_returns
+from rwma_backtest.formats import change, figure, points, share
+from rwma_backtest.report import answers, canvas, page_tables, sentences
+from rwma_backtest.report.age import old_call
+from rwma_backtest.report.chart_data import chart_data, curves_data, day_data, expert_chart
+from rwma_backtest.report.charts import colour_reach, costs_chart
+from rwma_backtest.report.grid_charts import grid_chart
+from rwma_backtest.report.packing import packed_bokeh
+from rwma_backtest.report.rows import distinct_lines, trip_lines
+from rwma_backtest.report.series import COLOURS, TimeChart
+from rwma_backtest.report.terms import terms_in
+from rwma_backtest.results.summary import Evaluation
 
-MOST_ROWS = 10_000  # of a sortable table; the CSV file beside the page has all
-LATEST_TRADES = 12
+PHONE_WIDTH = 4.0  # inches. A chart that is drawn this wide keeps the size of its text on a phone
 
 
 @dataclass(frozen=True)
-class Column:
-    """A column of a sortable table."""
+class Links:
+    """The files beside a page, by their names."""
+
+    files: Mapping[str, str] = field(default_factory=dict)  # what each holds
+    symbols: Mapping[str, str] = field(default_factory=dict)  # of a portfolio: each one's page, if it has one
+    portfolio: str | None = None  # of one of its symbols: its page
+
+
+@dataclass(frozen=True)
+class Image:
+    """A chart that is not over time, as SVG in base 64."""
 
     title: str
-    write: Callable[[float], str] = str
+    narrow: str
+    wide: str | None = None
 
 
-count = partial(figure, digits=0)
-
-EXPERT_COLUMNS = {
-    "name": Column("Expert"),
-    "hit_rate": Column("Hit rate", share),
-    "total_return": Column("Net return", change),
-    "cagr": Column("CAGR", change),
-    "sharpe": Column("Sharpe", figure),
-    "max_drawdown": Column("Drawdown", change),
-    "trades": Column("Trades", count),
-    "round_trips": Column("Round trips", count),
-    "win_rate": Column("Won", share),
-    "profit_factor": Column("Profit factor", figure),
-    "voting_rate": Column("Votes on", share),
-    "weight": Column("Weight", share),
-    "regret_awake": Column("Regret awake", figure),
-    "near_duplicate_of": Column("Near-duplicate of"),
-}
-SYMBOL_COLUMNS = {
-    "symbol": Column("Symbol"),
-    "weight": Column("Share", share),
-    "hit_rate": Column("Hit rate", share),
-    "total_return": Column("Net return", change),
-    "buy_and_hold_return": Column("Holding", change),
-    "best_return": Column("Its best", change),
-    "sharpe": Column("Sharpe", figure),
-    "max_drawdown": Column("Drawdown", change),
-    "instruction": Column("Next"),
-    "start": Column("From"),
-    "as_of": Column("As of"),
-}
-
-
-def run_page(findings: Findings, charts: Mapping[str, Chart]) -> str:
+def run_page(findings: Findings, charts: Mapping[str, TimeChart], picture: bytes, links: Links) -> str:
+    """The page of one account: that of one symbol, or a joint one."""
+    backtest, summary = findings.backtest, findings.summary
+    days = daily_table(backtest)
+    if summary.universe:  # it has a call for each symbol, which the holdings show
+        days = days.drop(columns="action")
+    board, curves = None, []
+    if not summary.only_strategy:
+        charts = {**charts, "expert": expert_chart(charts["equity"])}
+        board, curves = page_tables.experts_board(findings), curves_data(charts["expert"], best_curves(backtest))
+    costs = costs_chart(findings)
     return _render(
         "run.html",
-        findings.summary,
+        findings.evaluation,
+        days,
         charts,
+        picture,
+        links=links,
+        curves=curves,
+        board=board,
         analysis=findings.analysis,
-        yearly=yearly_returns(findings.backtest, findings.evaluation),
-        trades=findings.latest_trades.tail(LATEST_TRADES)[::-1],
-        trip_lines=trip_lines(findings.summary),
-        round_trips=round_trips_table(findings.backtest).tail(LATEST_TRADES)[::-1],
-        board=_sortable(findings.leaderboard, EXPERT_COLUMNS, links={}),
+        yearly=yearly_returns(backtest, findings.evaluation),
+        parts_of_result=page_tables.parts_board(parts_table(backtest)) if summary.universe else None,
+        trades=page_tables.trades_board(findings.latest_trades, summary.learner.trades),
+        trip_lines=trip_lines(summary),
+        trips=page_tables.trips_board(findings.round_trips, summary),
+        costs=Image(costs.title, _svg(costs, PHONE_WIDTH, 2.8)),
+        maps=_maps(findings),
     )
 
 
-def portfolio_page(summary: Summary, charts: Mapping[str, Chart], links: Mapping[str, str]) -> str:
-    instructions = [brief_instruction(member.next_call) for member in summary.members.values() if member.next_call]
-    symbols = symbols_table(summary).assign(instruction=instructions)
-    if summary.only_strategy:  # its best is that same one
-        symbols = symbols.drop(columns="best_return")
-    return _render("portfolio.html", summary, charts, board=_sortable(symbols, SYMBOL_COLUMNS, links))
+def portfolio_page(
+    portfolio: Evaluation, trades: pd.DataFrame | None, charts: Mapping[str, TimeChart], picture: bytes, links: Links
+) -> str:
+    """The page of separate accounts. A long list's `trades` are not known."""
+    return _render(
+        "portfolio.html",
+        portfolio,
+        portfolio_daily_table(portfolio),
+        charts,
+        picture,
+        links=links,
+        curves=[],
+        board=page_tables.symbols_board(portfolio.summary, links.symbols),
+        yearly=yearly_returns(None, portfolio),
+        trades=None if trades is None else page_tables.trades_board(trades, len(trades)),
+        growth_lead=growth_lead(portfolio.curves, portfolio.dates),
+    )
 
 
 def in_notebook(page: str) -> str:
     """A page in a frame, so that its styles do not touch the notebook's."""
+    page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)  # else its links would open the notebook
     style = "width:100%;height:900px;border:0"
     return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
 
-def _sortable(frame: pd.DataFrame, columns: Mapping[str, Column], links: Mapping[str, str]) -> dict[str, object]:
-    """What sortable.js takes. It gets each figure's text and rank, so it sorts exactly and formats nothing."""
-    table = frame.head(MOST_ROWS).reset_index()
-    shown = {name: column for name, column in columns.items() if name in table}
-    texts = [[printable(column.write(value)) for value in table[name].tolist()] for name, column in shown.items()]
-    return {
-        "header": [{"title": column.title, "text": column.write is str} for column in shown.values()],
-        "rows": list(zip(*texts, strict=True)),
-        "ranks": [table[name].rank(method="dense").fillna(0).astype(int).tolist() for name in shown],
-        "total": len(frame),
-        "links": [links.get(name) for name in frame.index[:MOST_ROWS]] if links else [],
-    }
+def _maps(findings: Findings) -> list[Image]:
+    images = []
+    for grid in findings.grids:
+        wide, narrow = grid_chart(grid), grid_chart(grid, narrow=True)
+        height = 2.8 * len(grid.parameters)  # a map's halves stand one above the other
+        images.append(Image(wide.title, _svg(narrow, PHONE_WIDTH, height), _svg(wide, 7.5, 3.6)))
+    return images
 
 
-def _render(template: str, summary: Summary, charts: Mapping[str, Chart], **content: object) -> str:
+def _svg(chart: canvas.Chart, width: float, height: float) -> str:
+    return base64.b64encode(canvas.svg(canvas.untitled(chart, width, height))).decode()
+
+
+def _render(
+    template: str,
+    evaluation: Evaluation,
+    days: pd.DataFrame,
+    charts: Mapping[str, TimeChart],
+    picture: bytes,
+    **content: object,
+) -> str:
+    months = monthly_returns(evaluation)
+    page = _environment().get_template(template)
+    return page.render(
+        summary=evaluation.summary,
+        lines=distinct_lines(evaluation.summary),
+        old_call=old_call(evaluation.dates),
+        picture=base64.b64encode(picture).decode(),
+        charts=charts,
+        chart_data={name: chart_data(chart) for name, chart in charts.items()},
+        day_data=day_data(days),
+        bokeh=packed_bokeh(),
+        months=months,
+        month_reach=colour_reach(months),
+        **content,
+    )
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rwma_backtest.report"),
         autoescape=True,
@@ -115,17 +152,9 @@ def _render(template: str, summary: Summary, charts: Mapping[str, Chart], **cont
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(share=share, change=change, figure=figure)
-    environment.globals.update(sentences=sentences, answers=answers)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    images = {}
-    for name, chart in charts.items():
-        drawn = canvas.alone(chart, width=7.5) if name.startswith("grid") else canvas.alone(chart)
-        images[name] = base64.b64encode(canvas.svg(drawn)).decode()
-    return environment.get_template(template).render(
-        summary=summary,
-        lines=comparison_lines(summary, wide=True),
-        charts=charts,
-        images=images,
-        **content,
+    environment.filters.update(share=share, change=change, figure=figure, points=points)
+    environment.globals.update(
+        sentences=sentences, answers=answers, terms_in=terms_in, calendar=calendar, colours=COLOURS
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment

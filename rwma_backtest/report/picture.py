@@ -1,7 +1,7 @@
 """The first screen of a report as one picture, fit to share. Lengths are in inches, from the top left."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from matplotlib.figure import Figure
@@ -9,9 +9,10 @@ from matplotlib.lines import Line2D
 
 from rwma_backtest.output import printable
 from rwma_backtest.report import canvas, sentences
+from rwma_backtest.report.age import OldCall, old_call
 from rwma_backtest.report.canvas import BLUE, INK, MUTED, RULE, VERMILION, Chart
-from rwma_backtest.report.rows import Line, comparison_lines, trip_lines
-from rwma_backtest.results.summary import Summary
+from rwma_backtest.report.rows import Line, distinct_lines, trip_lines
+from rwma_backtest.results.summary import Evaluation, Summary
 
 WIDTH = 12.5
 MARGIN = 0.45
@@ -23,6 +24,8 @@ NARROW_COLUMN = 0.75
 POINTS = 72  # to the inch
 LINE_SPACING = 1.4
 MOST_WARNINGS = 6
+TITLE_LETTERS = 60  # of a row's label and name together
+BOLD_LETTER = 0.089  # its width in a label
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,11 @@ class Text:
         return (len(self.lines) * LINE_SPACING + 0.45) * self.size / POINTS
 
 
-def picture(summary: Summary, charts: Sequence[Chart]) -> Figure:
-    """The first chart is drawn large, and the one or two others beside it."""
-    above, below = _above(summary), _below(summary)
-    tables = [comparison_lines(summary, wide=True)]
+def picture(evaluation: Evaluation, charts: Mapping[str, Chart]) -> Figure:
+    """The equity is drawn large, and one or two other charts beside it."""
+    summary = evaluation.summary
+    above, below = _above(summary, old_call(evaluation.dates)), _below(summary)
+    tables = [distinct_lines(summary)]
     if summary.only_strategy and summary.round_trips:
         tables.append(trip_lines(summary))
     table_height = sum(map(_table_height, tables))
@@ -57,8 +61,8 @@ def picture(summary: Summary, charts: Sequence[Chart]) -> Figure:
     for lines in tables:
         _write_table(figure, lines, top + 0.1)
         top += _table_height(lines)
-    large, *small = charts
-    canvas.place(figure, large, MARGIN - 0.05, top, 6.7, CHARTS_HEIGHT - 0.1)
+    small = [charts[name] for name in _beside_equity(summary) if name in charts]
+    canvas.place(figure, charts["equity"], MARGIN - 0.05, top, 6.7, CHARTS_HEIGHT - 0.1)
     shares_of_height = (0.42, 0.58) if len(small) == 2 else (1,)
     for chart, share in zip(small, shares_of_height, strict=True):
         canvas.place(figure, chart, 7.15, top, 5.1, (CHARTS_HEIGHT - 0.1) * share)
@@ -67,11 +71,17 @@ def picture(summary: Summary, charts: Sequence[Chart]) -> Figure:
     return figure
 
 
+def _beside_equity(summary: Summary) -> tuple[str, str]:
+    if summary.only_strategy or summary.members or summary.universe:
+        return "drawdowns", "positions"
+    return "regret", "weights"
+
+
 def _table_height(lines: Sequence[Line]) -> float:
     return ROW_HEIGHT * (len(lines) + 1) + 0.3
 
 
-def _above(summary: Summary) -> list[Text]:
+def _above(summary: Summary, old: OldCall) -> list[Text]:
     paragraphs = [
         Text(canvas.shortened(summary.symbol, 60), 18, INK, "bold"),
         Text(sentences.heading(summary), 10),
@@ -79,6 +89,8 @@ def _above(summary: Summary) -> list[Text]:
         *(Text(canvas.shortened(alarm, 600), 10, VERMILION, "bold") for alarm in summary.alarms),
     ]
     call_lines = sentences.call_lines(summary)
+    if call_lines and old.is_due:
+        paragraphs.append(Text(old.warning, 10, VERMILION))
     paragraphs += [Text(line, 11, BLUE, "bold") for line in call_lines[:1]]
     return paragraphs + [Text(line, 9.5) for line in call_lines[1:]]
 
@@ -119,7 +131,10 @@ def _write_table(figure: Figure, lines: Sequence[Line], top: float) -> None:
         rule = 1 - (top - 0.05) / figure.get_figheight()
         figure.add_artist(Line2D([MARGIN / WIDTH, 1 - MARGIN / WIDTH], [rule, rule], color=RULE, linewidth=0.8))
         colour = BLUE if line.key == "learner" else INK
-        _write(figure, Text(canvas.shortened(line.label, 60 if not line.name else 20), 10, colour, "bold"), MARGIN, top)
-        _write(figure, Text(canvas.shortened(line.name, 42)), MARGIN + 1.6, top + 0.015)
+        label = canvas.shortened(line.label, TITLE_LETTERS)
+        _write(figure, Text(label, 10, colour, "bold"), MARGIN, top)
+        indent = max(len(label), 18)  # letters
+        name = canvas.shortened(line.name, max(TITLE_LETTERS - indent, 8))
+        _write(figure, Text(name), MARGIN + indent * BOLD_LETTER, top + 0.015)
         for title, cell in line.cells.items():
             _write(figure, Text(cell, 10, colour), right_edges[title], top, "right")

@@ -1,6 +1,6 @@
 """The table that sets the learner beside its rivals, as text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rwma_backtest.formats import change, figure, share
 from rwma_backtest.results.summary import Figures, Summary, TripSummary
@@ -44,6 +44,16 @@ def comparison_lines(summary: Summary, wide: bool = False) -> list[Line]:
         label = summary.only_strategy.partition(":")[0] if key == "learner" else LABELS[key]
         lines.append(Line(key, label, row.name if key == "benchmark" else "", written))
     return lines
+
+
+def distinct_lines(summary: Summary) -> list[Line]:
+    """The wide lines. Those that are the same strategy are one, with all their titles."""
+    lines = {line.key: line for line in comparison_lines(summary, wide=True)}
+    merged = []
+    for key, same in distinct_rows(summary).items():
+        label = ", ".join([lines[key].label, *(lines[other].label.lower() for other in same[1:])])
+        merged.append(replace(lines[key], label=label))
+    return merged
 
 
 def shown_rows(summary: Summary) -> dict[str, Figures]:

@@ -266,7 +266,7 @@ class Command:
         checks.switch, Form.SWITCH,
     )] = False
     pages: Annotated[bool | None, Showing(
-        "A page per symbol of a portfolio.  [up to 5 symbols]",
+        "A page per symbol of a portfolio.  [up to 20 symbols]",
         checks.switch, Form.SWITCH,
     )] = None
     daily: Annotated[Path | None, Showing(

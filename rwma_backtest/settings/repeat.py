@@ -22,7 +22,11 @@ def repeat_command(sources: Sequence[str | None], settings: Settings) -> str | N
     for name, value in changed_options(settings).items():
         if name != "workspace" or str(value) != ".":
             words += _words(OPTIONS[name].flag(name), value)
-    words.append("--ignore-config")
+    return shell_line([*words, "--ignore-config"])
+
+
+def shell_line(words: Sequence[str]) -> str:
+    """The words, quoted for this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
