@@ -40,8 +40,10 @@ def conclusion(summary: Summary, growth_lead: Interval | None, spa_p_value: floa
     """What the tests of luck come to, in one sentence. The SPA test is that of the whole pool."""
     who = "the strategy" if summary.only_strategy else "the learner"
     won = bool(growth_lead and growth_lead.low > 0)
-    if growth_lead is None:
-        found = "The growth cannot be tested, since an account was ruined or the window is too short"
+    if summary.learner.ruined:
+        found = f"No: {who} lost everything"
+    elif growth_lead is None:
+        found = "There is no telling, since holding lost everything or the window is too short"
     elif won and summary.only_strategy:
         found = f"Luck would seldom give {who} such a lead over holding, but only if it is the one rule that you tried"
     elif won and summary.band.beat_buy_and_hold < 0.5:

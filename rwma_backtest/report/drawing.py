@@ -56,8 +56,7 @@ def _draw(axes: Axes, chart: TimeChart) -> None:
 
 def _scale(axes: Axes, chart: TimeChart) -> None:
     if chart.floor:
-        heights = np.concatenate([values for each in chart.series for values in each.heights])
-        canvas.log_axis(axes, chart.floor, np.nanmax(heights))
+        canvas.log_axis(axes, chart.floor, np.nanmax(chart.heights))
     elif chart.unit == "share":
         canvas.percent_axis(axes)
     else:

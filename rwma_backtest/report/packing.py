@@ -14,7 +14,7 @@ BOKEH_SCRIPTS = ("bokeh.min.js", "bokeh-api.min.js")
 
 def pack_bytes(data: bytes) -> str:
     """Quickly rather than tightly."""
-    return base64.b64encode(gzip.compress(data, compresslevel=2, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(data, compresslevel=4, mtime=0)).decode()
 
 
 def pack_json(value: object) -> str:

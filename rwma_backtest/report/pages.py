@@ -18,13 +18,14 @@ from rwma_backtest.analysis.timeline import monthly_returns, yearly_returns
 from rwma_backtest.formats import change, figure, points, share
 from rwma_backtest.report import answers, canvas, page_tables, sentences
 from rwma_backtest.report.age import old_call
-from rwma_backtest.report.chart_data import chart_data, curves_data, day_data, expert_chart
+from rwma_backtest.report.chart_data import chart_data
 from rwma_backtest.report.charts import colour_reach, costs_chart
 from rwma_backtest.report.grid_charts import grid_chart
 from rwma_backtest.report.packing import packed_bokeh
 from rwma_backtest.report.rows import distinct_lines, trip_lines
 from rwma_backtest.report.series import COLOURS, TimeChart
 from rwma_backtest.report.terms import terms_in
+from rwma_backtest.report.time_charts import expert_chart
 from rwma_backtest.results.summary import Evaluation
 
 PHONE_WIDTH = 4.0  # inches. A chart that is drawn this wide keeps the size of its text on a phone
@@ -54,19 +55,18 @@ def run_page(findings: Findings, charts: Mapping[str, TimeChart], picture: bytes
     days = daily_table(backtest)
     if summary.universe:  # it has a call for each symbol, which the holdings show
         days = days.drop(columns="action")
-    board, curves = None, []
+    board, curves = None, {}
     if not summary.only_strategy:
         charts = {**charts, "expert": expert_chart(charts["equity"])}
-        board, curves = page_tables.experts_board(findings), curves_data(charts["expert"], best_curves(backtest))
+        board, curves = page_tables.experts_board(findings), best_curves(backtest)
     costs = costs_chart(findings)
     return _render(
         "run.html",
         findings.evaluation,
-        days,
-        charts,
         picture,
+        charts=charts,
+        data=chart_data(charts, days, curves),
         links=links,
-        curves=curves,
         board=board,
         analysis=findings.analysis,
         yearly=yearly_returns(backtest, findings.evaluation),
@@ -86,11 +86,10 @@ def portfolio_page(
     return _render(
         "portfolio.html",
         portfolio,
-        portfolio_daily_table(portfolio),
-        charts,
         picture,
+        charts=charts,
+        data=chart_data(charts, portfolio_daily_table(portfolio), curves={}),
         links=links,
-        curves=[],
         board=page_tables.symbols_board(portfolio.summary, links.symbols),
         yearly=yearly_returns(None, portfolio),
         trades=None if trades is None else page_tables.trades_board(trades, len(trades)),
@@ -118,14 +117,7 @@ def _svg(chart: canvas.Chart, width: float, height: float) -> str:
     return base64.b64encode(canvas.svg(canvas.untitled(chart, width, height))).decode()
 
 
-def _render(
-    template: str,
-    evaluation: Evaluation,
-    days: pd.DataFrame,
-    charts: Mapping[str, TimeChart],
-    picture: bytes,
-    **content: object,
-) -> str:
+def _render(template: str, evaluation: Evaluation, picture: bytes, **content: object) -> str:
     months = monthly_returns(evaluation)
     page = _environment().get_template(template)
     return page.render(
@@ -133,9 +125,6 @@ def _render(
         lines=distinct_lines(evaluation.summary),
         old_call=old_call(evaluation.dates),
         picture=base64.b64encode(picture).decode(),
-        charts=charts,
-        chart_data={name: chart_data(chart) for name, chart in charts.items()},
-        day_data=day_data(days),
         bokeh=packed_bokeh(),
         months=months,
         month_reach=colour_reach(months),

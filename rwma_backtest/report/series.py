@@ -57,18 +57,26 @@ class Series:
 
 @dataclass(frozen=True)
 class TimeChart:
-    """The first series matters most, and is drawn on top. Money and prices have a log scale."""
+    """The first series matters most, and is drawn on top. Money, prices and indices have a log scale."""
 
     title: str
-    unit: Literal["money", "price", "share", "number"]
+    unit: Literal["money", "price", "index", "share", "number"]
     series: tuple[Series, ...]
     level: float | None = None  # where a horizontal rule is drawn
 
     @property
+    def heights(self) -> np.ndarray:
+        return np.concatenate([values for each in self.series for values in each.heights])
+
+    @property
     def floor(self) -> float | None:
         """The lowest height on a log scale. Zero has no place there, so ruin is drawn below all else."""
-        if self.unit not in ("money", "price"):
+        if self.unit in ("share", "number"):
             return None
-        heights = np.concatenate([values for each in self.series for values in each.heights])
+        heights = self.heights
         lowest = float(heights[heights > 0].min())
         return lowest / 2 if (heights == 0).any() else lowest
+
+    @property
+    def shows_ruin(self) -> bool:
+        return self.floor is not None and bool((self.heights == 0).any())

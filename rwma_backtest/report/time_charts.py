@@ -33,10 +33,10 @@ NAMED_SYMBOLS = 5  # as many as there are colours before the greys
 def run_time_charts(findings: Findings) -> dict[str, TimeChart]:
     """Those of one account, by name, in the order of the page."""
     backtest, evaluation = findings.backtest, findings.evaluation
-    charts = {"equity": _with_seeds(equity_chart(evaluation), findings)}
+    charts = {"equity": _with_seeds(_equity_chart(evaluation), findings)}
     if backtest.window.market.is_joint:
         named = held_most(findings.positions, NAMED_SYMBOLS)
-        charts["positions"] = holdings_chart(findings.positions)
+        charts["positions"] = _holdings_chart(findings.positions)
         charts["prices"] = _prices_chart(backtest, named, findings.latest_trades)
     else:
         charts["positions"] = _price_chart(backtest, findings.latest_trades)
@@ -50,13 +50,13 @@ def run_time_charts(findings: Findings) -> dict[str, TimeChart]:
 
 def portfolio_time_charts(portfolio: Evaluation, positions: pd.DataFrame | None) -> dict[str, TimeChart]:
     """Those of separate accounts. A long list's `positions` are not known."""
-    charts = {"equity": equity_chart(portfolio)}
+    charts = {"equity": _equity_chart(portfolio)}
     if positions is not None:
-        charts["positions"] = holdings_chart(positions)
+        charts["positions"] = _holdings_chart(positions)
     return charts | {"drawdowns": _drawdown_chart(portfolio)}
 
 
-def equity_chart(evaluation: Evaluation) -> TimeChart:
+def _equity_chart(evaluation: Evaluation) -> TimeChart:
     """A line for each of the summary's rows. The learner's is the first, and that of holding the second."""
     summary = evaluation.summary
     keys = [key for key in LINES if key in distinct_rows(summary)]
@@ -64,7 +64,14 @@ def equity_chart(evaluation: Evaluation) -> TimeChart:
     return TimeChart("Equity after costs, log scale", "money", _lines(summary, evaluation.dates, curves))
 
 
-def holdings_chart(positions: pd.DataFrame) -> TimeChart:
+def expert_chart(equity: TimeChart) -> TimeChart:
+    """The learner and holding, after an empty line that takes the curve of whichever expert is chosen."""
+    learner, holding, *_ = equity.series
+    chosen = Series("This expert", learner.dates, np.full(len(learner.dates), np.nan), "vermilion", width=1.5)
+    return TimeChart("Its equity beside the learner's, log scale", "money", (chosen, learner, holding))
+
+
+def _holdings_chart(positions: pd.DataFrame) -> TimeChart:
     """Longs are stacked above zero, and shorts below."""
     dates = positions.index.to_numpy().astype("datetime64[D]")
     holdings = holdings_over_time(positions, NAMED_SYMBOLS)
@@ -117,7 +124,7 @@ def _prices_chart(backtest: Backtest, symbols: list[str], trades: pd.DataFrame) 
         for symbol, colour in zip(symbols, LAYER_COLOURS, strict=False)
     ]
     whose = "Prices" if len(symbols) == len(backtest.window.symbols) else f"Prices of the {len(symbols)} held most"
-    return TimeChart(f"{whose}, each from 100", "price", (*lines, *_trade_marks(trades)))
+    return TimeChart(f"{whose}, each from 100", "index", (*lines, *_trade_marks(trades)))
 
 
 def _trade_marks(trades: pd.DataFrame) -> tuple[Series, Series]:

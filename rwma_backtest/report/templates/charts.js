@@ -5,6 +5,7 @@ const dayInput = document.querySelector("#day input");
 const charts = new Map(); // by their elements. Each is made when it first comes near the screen
 let days, limits, view, currentDay;
 
+const column = (place) => unpackNumbers(data.columns[place]);
 const toDay = (text) => Date.parse(text) / DAY;
 const toText = (day) => new Date(day * DAY).toISOString().slice(0, 10);
 const style = (options) => new Intl.NumberFormat("en-US", { signDisplay: "negative", ...options }).format;
@@ -12,6 +13,7 @@ const STYLES = {
   money: style({ minimumFractionDigits: 2, maximumFractionDigits: 2 }),
   rough: style({ maximumSignificantDigits: 4 }),
   price: style({ maximumSignificantDigits: 7 }),
+  index: style({ minimumFractionDigits: 1, maximumFractionDigits: 1 }),
   share: style({ style: "percent", minimumFractionDigits: 1 }),
   number: style({ maximumFractionDigits: 2 }),
   tick: style({ maximumSignificantDigits: 5 }),
@@ -28,7 +30,7 @@ function write(value, unit) {
 function writeTick(value, unit) {
   if (unit === "share") return STYLES.shareTick(value);
   if (value >= 1e15 || (value > 0 && value < 1e-4)) return value.toExponential(0);
-  return value >= 1e5 ? STYLES.largeTick(value) : STYLES.tick(value);
+  return value >= 1e6 ? STYLES.largeTick(value) : STYLES.tick(value);
 }
 
 class Chart {
@@ -47,7 +49,7 @@ class Chart {
 
   async unpack() {
     const unpacked = this.description.series.map(async (series) => {
-      const [dates, values, ...edges] = await Promise.all([series.dates, series.values, ...series.edges].map(unpackNumbers));
+      const [dates, values, ...edges] = await Promise.all([series.dates, series.values, ...series.edges].map(column));
       return { ...series, dates, values, edges };
     });
     this.series = await Promise.all(unpacked);
@@ -148,7 +150,7 @@ function showDay(day) {
 async function showCurve({ values, unit, floor }) {
   const chart = chartOf(document.querySelector("[data-chart=expert]"));
   await chart.ready;
-  Object.assign(chart.series[0], { values: await unpackNumbers(values), unit });
+  Object.assign(chart.series[0], { values: await column(values), unit });
   chart.description.floor = floor;
   chart.draw();
 }
@@ -159,8 +161,8 @@ async function startCharts() {
   document.head.append(script);
   Bokeh.logger.set_level("warn");
 
-  const readings = data.days.readings.map(async (each) => ({ ...each, values: await unpackNumbers(each.values) }));
-  days = { dates: await unpackNumbers(data.days.dates), readings: await Promise.all(readings) };
+  const readings = data.readings.map(async (each) => ({ ...each, values: await column(each.values) }));
+  days = { dates: await column(data.dates), readings: await Promise.all(readings) };
   currentDay = days.dates.at(-1);
   limits = { start: Math.min(days.dates[0] - 1, currentDay - 7), end: currentDay + 1, least: 8 };
   showDays(limits.start, limits.end);

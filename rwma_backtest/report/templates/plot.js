@@ -2,6 +2,7 @@
 
 const DAY = 86_400_000;
 const BUCKETS = 600; // Bokeh is given no more stretches of days than this, so a century is as quick as a year
+const MOST_MARKS = 600; // of one side. More would hide the price
 
 const colourOf = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
@@ -55,9 +56,12 @@ function columnsOf({ kind, dates, values, edges }, view, floor) {
     const rows = [parts[0][0], ...parts.map(([, end]) => end - 1)];
     return { x: times(rows), low: heights(edges[0], rows), y: heights(edges[1], rows) };
   }
-  let rows = parts.flatMap((part) => extremes(values, part));
-  if (kind === "line") rows = [parts[0][0], ...rows, parts.at(-1)[1] - 1];
-  else rows = rows.filter((row) => dates[row] >= view.start && dates[row] <= view.end);
+  if (kind === "line") {
+    const rows = [parts[0][0], ...parts.flatMap((part) => extremes(values, part)), parts.at(-1)[1] - 1];
+    return { x: times(rows), y: heights(values, rows) };
+  }
+  const inView = [...dates.keys()].filter((row) => dates[row] >= view.start && dates[row] <= view.end);
+  const rows = inView.length > MOST_MARKS ? [] : inView;
   return { x: times(rows), y: heights(values, rows), size: rows.map(() => (rows.length > 60 ? 6 : 12)) };
 }
 
