@@ -28,6 +28,7 @@ BUCKETS = 400
 STYLE: Any = {
     "font.size": 10,
     "text.color": INK,
+    "text.hinting": "no_hinting",  # fitting letters to pixels is slow, and a picture is large enough without
     "text.parse_math": False,  # a name such as $x^$ stays text
     "axes.edgecolor": RULE,
     "axes.labelcolor": MUTED,

@@ -79,9 +79,12 @@ def _line(axes: Axes, line: Series, floor: float, zorder: float) -> None:
 
 
 def _area(axes: Axes, area: Series, floor: float, opacity: float) -> Artist:
-    rows = np.unique(np.linspace(0, len(area.dates) - 1, canvas.BUCKETS).astype(int))
-    low, high = (np.maximum(edge[rows], floor) for edge in area.edges)
-    return axes.fill_between(area.dates[rows], low, high, color=COLOURS[area.colour], alpha=opacity, linewidth=0)
+    """Many days are drawn as the means of stretches. Picking every so many could miss all of a short that recurs."""
+    days = len(area.dates)
+    starts = np.append(np.arange(0, days - 1, max(days // canvas.BUCKETS, 1)), days - 1)
+    lengths = np.diff(starts, append=days)
+    low, high = (np.maximum(np.add.reduceat(edge, starts) / lengths, floor) for edge in area.edges)
+    return axes.fill_between(area.dates[starts], low, high, color=COLOURS[area.colour], alpha=opacity, linewidth=0)
 
 
 def _shade(axes: Axes, position: Series) -> dict[str, Artist]:

@@ -36,7 +36,7 @@ CONTENTS = {
     "-latest-round-trips.csv": f"The latest {MOST_FILED_TRADES:,} round trips. In Python, result.round_trips has all",
     "-positions.csv": "Each symbol's share of the equity, by day",
     "-symbols.csv": "A row per symbol",
-    "-experts.csv": "A row per strategy",
+    "-experts.csv": "A row per expert",
     "-summary.json": "The figures of the first screen",
     "-analysis.json": "The figures on costs and luck",
     ".png": "The first screen as a picture",
@@ -91,7 +91,8 @@ def draft_run(findings: Findings, each_chart: bool, in_folder: bool = True, port
     summary = findings.summary
     tables = _run_tables(findings) if in_folder else {}
     stem = _stem(summary, [*tables.values(), findings.backtest.settings.grid_figure, portfolio or ""])
-    links = Links(_contents(stem, tables), portfolio=portfolio)
+    linked = [ending for ending in tables if ending != "-experts.csv" or not summary.only_strategy]
+    links = Links(_contents(stem, linked), portfolio=portfolio)
     over_time = run_time_charts(findings)
     with canvas.styled(names_in(summary, findings.backtest.window.experts.names)):
         charts = run_charts(findings, over_time)
@@ -106,7 +107,7 @@ def draft_portfolio(
     evaluation, summary = portfolio.evaluation, portfolio.evaluation.summary
     tables = _portfolio_tables(portfolio) if in_folder else {}
     stem = portfolio.stem(with_pages=bool(pages))
-    links = Links(_contents(stem, tables), symbols=pages)
+    links = Links(_contents(stem, list(tables)), symbols=pages)
     over_time = portfolio_time_charts(evaluation, portfolio.positions)
     with canvas.styled(names_in(summary)):
         pictures = _pictures(evaluation, {name: drawn(chart) for name, chart in over_time.items()}, each_chart)
@@ -175,8 +176,8 @@ def _positions_csv(positions: pd.DataFrame) -> str:
     return frame_csv(pd.concat([positions.sum(axis=1).rename("net_position"), positions], axis=1))
 
 
-def _contents(stem: str, tables: Mapping[str, str]) -> dict[str, str]:
-    """What each file beside a page holds, by its name."""
+def _contents(stem: str, tables: list[str]) -> dict[str, str]:
+    """What each file beside a page holds, by its name. `tables` are the endings of all but the picture."""
     endings = [*tables, ".png"] if tables else []
     return {f"{stem}{ending}": holds for ending, holds in CONTENTS.items() if ending in endings}
 

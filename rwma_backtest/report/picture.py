@@ -24,8 +24,8 @@ NARROW_COLUMN = 0.75
 POINTS = 72  # to the inch
 LINE_SPACING = 1.4
 MOST_WARNINGS = 6
-TITLE_LETTERS = 60  # of a row's label and name together
-BOLD_LETTER = 0.089  # its width in a label
+TITLES_WIDTH = 4.4  # of a row's label and name together
+LABEL_LETTER, NAME_LETTER = 0.08, 0.068  # their usual widths
 
 
 @dataclass(frozen=True)
@@ -131,10 +131,10 @@ def _write_table(figure: Figure, lines: Sequence[Line], top: float) -> None:
         rule = 1 - (top - 0.05) / figure.get_figheight()
         figure.add_artist(Line2D([MARGIN / WIDTH, 1 - MARGIN / WIDTH], [rule, rule], color=RULE, linewidth=0.8))
         colour = BLUE if line.key == "learner" else INK
-        label = canvas.shortened(line.label, TITLE_LETTERS)
+        label = canvas.shortened(line.label, 52)
         _write(figure, Text(label, 10, colour, "bold"), MARGIN, top)
-        indent = max(len(label), 18)  # letters
-        name = canvas.shortened(line.name, max(TITLE_LETTERS - indent, 8))
-        _write(figure, Text(name), MARGIN + indent * BOLD_LETTER, top + 0.015)
+        indent = max(len(label) * LABEL_LETTER, 1.6)
+        name = canvas.shortened(line.name, int((TITLES_WIDTH - indent) / NAME_LETTER))
+        _write(figure, Text(name), MARGIN + indent, top + 0.015)
         for title, cell in line.cells.items():
             _write(figure, Text(cell, 10, colour), right_edges[title], top, "right")

@@ -52,7 +52,7 @@ def distinct_lines(summary: Summary) -> list[Line]:
     merged = []
     for key, same in distinct_rows(summary).items():
         label = ", ".join([lines[key].label, *(lines[other].label.lower() for other in same[1:])])
-        merged.append(replace(lines[key], label=label))
+        merged.append(replace(lines[key], label=label.replace("return, best by hit rate", "return and hit rate")))
     return merged
 
 

@@ -1,5 +1,8 @@
 """Reading figures back out of results, pages and the terminal, and writing them as a user should see them."""
 
+import base64
+import gzip
+import json
 import math
 import re
 from html.parser import HTMLParser
@@ -89,7 +92,14 @@ class Page(HTMLParser):
         super().__init__()
         self.text, self.tables = "", []
         self._in_cell = self._hidden = False
-        self.feed(path.read_text(encoding="utf-8"))
+        self._source = path.read_text(encoding="utf-8")
+        self.feed(self._source)
+
+    @property
+    def packed_tables(self):
+        """What the page's script is given of each sortable table."""
+        packed = re.findall(r'<script type="text/plain">([^<]*)', self._source)
+        return [json.loads(gzip.decompress(base64.b64decode(each))) for each in packed]
 
     def handle_starttag(self, tag, attrs):
         self._hidden = tag in ("script", "style")

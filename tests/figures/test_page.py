@@ -49,14 +49,33 @@ def test_the_years(run, page):
         assert shown["Learner's hit rate"] == percent(longhand.hit_rate(run.calls[:-1][scored], run.moves[:-1][scored]))
 
 
-def test_the_latest_trades(run, page):
-    for shown, trade in zip(page.table("Signal of"), run.trades[::-1][:12].itertuples(), strict=True):
+def test_the_months(run, page):
+    shown = {(row["Year"], month): text for row in page.table("Jan") for month, text in list(row.items())[1:] if text}
+    returns = longhand.period_returns(run.curves["learner"], "M")
+    assert shown == {(str(month.year), month.strftime("%b")): points(value) for month, value in returns.items()}
+
+
+def test_the_latest_round_trips(run, page):
+    for shown, (_, trip) in zip(page.table("Entry"), run.result.round_trips[::-1][:10].iterrows(), strict=True):
         assert shown == {
+            "Entry": f"{trip.entry:%Y-%m-%d}",
+            "Exit": "open" if pd.isna(trip.exit) else f"{trip.exit:%Y-%m-%d}",
+            "Side": trip.side,
+            "Days": str(trip.days),
+            "Return": f"{trip['return']:+z.2%}",
+            "Profit": f"{trip.profit:z,.2f}",
+        }
+
+
+def test_the_latest_trades(run, page):
+    for shown, trade in zip(page.table("Signal of"), run.trades[::-1][:10].itertuples(), strict=True):
+        assert shown == {
+            "Filled on": f"{trade.Index:%Y-%m-%d}",
             "Signal of": trade.signal_date,
             "Side": trade.action,
             "Position": f"{trade.position:.0%}",
             "Filled at": trade.filled_at,
-            "Price": f"{trade.price:.6g}",
+            "Price": f"{trade.price:.7g}",
             "Units": f"{trade.units:.4f}",
             "Cost": f"{trade.cost:.2f}",
             "Equity after": f"{trade.equity:,.2f}",

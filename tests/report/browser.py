@@ -1,9 +1,11 @@
 """Chromium, as a reader of a report uses it. It can resolve no host."""
 
+import json
 import os
 import shutil
 from contextlib import contextmanager
 
+import pandas as pd
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
@@ -73,3 +75,64 @@ class Reader:
         self.reach(f"[data-chart={chart}] .plot")
         self.wait(lambda: self.run(f"return {PLOT}?.has_finished()", chart))
         return self.run(f"const view = {PLOT}; return {expression}", chart)
+
+    def shown_days(self, chart):
+        """The first and the last moment on a chart's x axis."""
+        return list(pd.to_datetime(self.plot(chart, "[view.model.x_range.start, view.model.x_range.end]"), unit="ms"))
+
+    def shown_heights(self, chart):
+        return self.plot(chart, "[view.model.y_range.start, view.model.y_range.end]")
+
+    def place_of(self, chart, day):
+        """Where a day is on the screen, half way up a chart."""
+        left = f"view.frame.x_scale.compute({pd.Timestamp(day).timestamp() * 1000})"
+        box = self.plot(chart, f"[{left}, view.el.getBoundingClientRect().toJSON()]")
+        return {"x": box[1]["left"] + box[0], "y": box[1]["top"] + box[1]["height"] / 2}
+
+    def point_at(self, place):
+        if self.is_phone:
+            self.touch([place])
+        else:
+            self.send("Input.dispatchMouseEvent", {"type": "mouseMoved", **place})
+
+    def touch(self, *steps):
+        """Each step is where the fingers are."""
+        for number, fingers in enumerate(steps):
+            self.send(
+                "Input.dispatchTouchEvent", {"type": "touchMove" if number else "touchStart", "touchPoints": fingers}
+            )
+        self.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    def drag(self, place, right=0, down=0):
+        path = [{"x": place["x"] + right * step / 8, "y": place["y"] + down * step / 8} for step in range(9)]
+        if self.is_phone:
+            return self.touch(*([each] for each in path))
+        kinds = ["mousePressed", *["mouseMoved"] * 8, "mouseReleased"]
+        for kind, each in zip(kinds, [*path, path[-1]], strict=True):
+            self.send(
+                "Input.dispatchMouseEvent", {"type": kind, "button": "left", "buttons": 1, "clickCount": 1, **each}
+            )
+
+    def wheel(self, place, down, ctrl=False):
+        turn = {"type": "mouseWheel", "deltaX": 0, "deltaY": down, "modifiers": 2 * ctrl}
+        self.send("Input.dispatchMouseEvent", turn | place)
+
+    def zoom_in(self, place):
+        if not self.is_phone:
+            return self.wheel(place, -240, ctrl=True)
+        spreads = range(20, 80, 10)
+        self.touch(
+            *([place | {"x": place["x"] + side * spread, "id": side + 1} for side in (-1, 1)] for spread in spreads)
+        )
+
+    def type(self, selector, text):
+        box = self.reach(selector)
+        box.send_keys("\ue009a\ue000\ue003", text)  # select all, and delete
+
+    def faults(self):
+        """All that the console has said, and every request but those for a page itself, since the last call."""
+        events = [json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance")]
+        sent = [event["params"] for event in events if event["method"] == "Network.requestWillBeSent"]
+        urls = [each["request"]["url"] for each in sent if each["documentURL"].startswith("file:")]
+        requests = [url for url in urls if not url.startswith("data:") and not url.endswith(".html")]
+        return [*self.driver.get_log("browser"), *requests]

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import rwma_backtest as rb
+from tests.figures.reading import Page
 from tests.helpers import bars, cli, follow, scripted, walk, write
 
 NAMES = ["<script>alert(1)</script>", "$x^$", "=1+1", "../x"]
@@ -30,13 +31,17 @@ def test_users_names_stay_text():
             assert not any(cell.startswith("=") for row in csv.reader(path.read_text().splitlines()) for cell in row)
 
 
-def test_a_long_report_is_small_self_contained_and_keeps_a_spike():
+@pytest.mark.parametrize("draw", ["lazy", "fractional"])
+def test_twenty_years_fit_in_two_megabytes_and_load_nothing(draw):
+    page = rb.backtest("sample:sp500", draw=draw).report().html.read_text(encoding="utf-8")
+    assert len(page.encode()) < 2_000_000
+    assert not re.search(r"""src(set)?=["'](?!data:)|href=["'](\w+:)?//|@import|url\(""", page)
+
+
+def test_a_long_chart_is_thinned_and_keeps_a_spike():
     prices = walk(25_000).set_axis(pd.bdate_range("1920-01-01", periods=25_000))
     prices.iloc[12_345, :4] *= 0.7
-    result = rb.backtest(prices)
-    page = result.report().html.read_text(encoding="utf-8")
-    assert len(page.encode()) < 1_000_000
-    assert not re.search(r"""(src|href)=["'](?!data:)|@import|url\(""", page)
+    result = rb.backtest(prices, strategies="always_up")
     (line,) = result.chart("positions").axes[0].lines
     assert len(line.get_ydata()) < 2000
     assert prices.close.iloc[12_345] in line.get_ydata()
@@ -68,8 +73,8 @@ def test_another_run_overwrites_no_report_and_latest_is_the_newest():
     ids=["two bars", "ruined", "flat", "nobody votes", "wild", "sleeping"],
 )
 def test_awkward_runs_have_a_report(run):
-    page = run().report().html.read_text(encoding="utf-8")
-    assert not re.search(r"\b(nan|None|inf)\b", re.sub(r'base64,[^"]+', "", page))
+    page = Page(run().report().html).text
+    assert not re.search(r"\b(nan|None|inf)\b", page)
 
 
 def test_each_chart_can_be_a_picture_and_a_result_shows_itself():

@@ -37,13 +37,16 @@ function extremes(values, [first, end]) {
   return low === high ? [low] : [Math.min(low, high), Math.max(low, high)];
 }
 
+const meanOf = (values, [first, end]) => values.subarray(first, end).reduce((a, b) => a + b) / (end - first);
+
 /** The columns that Bokeh draws of a series, within the view. */
 function columnsOf({ kind, dates, values, edges }, view, floor) {
   const parts = stretches(dates, view);
+  const lastRow = parts.at(-1)?.[1] - 1;
   const times = (rows) => rows.map((row) => dates[Math.min(row, dates.length - 1)] * DAY);
-  const heights = (numbers, rows) => rows.map((row) => Math.max(numbers[row], floor ?? -Infinity));
+  const heights = (rows) => rows.map((row) => Math.max(values[row], floor ?? -Infinity));
   if (kind === "shade") {
-    const means = parts.map(([first, end]) => values.subarray(first, end).reduce((a, b) => a + b) / (end - first));
+    const means = parts.map((part) => meanOf(values, part));
     const [long, short] = [colourOf("blue"), colourOf("vermilion")];
     return {
       x0: times(parts.map(([first]) => first)),
@@ -53,16 +56,17 @@ function columnsOf({ kind, dates, values, edges }, view, floor) {
     };
   }
   if (edges.length) {
-    const rows = [parts[0][0], ...parts.map(([, end]) => end - 1)];
-    return { x: times(rows), low: heights(edges[0], rows), y: heights(edges[1], rows) };
+    const all = [...parts, [lastRow, lastRow + 1]];
+    const [low, y] = edges.map((edge) => all.map((part) => Math.max(meanOf(edge, part), floor ?? -Infinity)));
+    return { x: times(all.map(([first]) => first)), low, y };
   }
   if (kind === "line") {
-    const rows = [parts[0][0], ...parts.flatMap((part) => extremes(values, part)), parts.at(-1)[1] - 1];
-    return { x: times(rows), y: heights(values, rows) };
+    const rows = [parts[0][0], ...parts.flatMap((part) => extremes(values, part)), lastRow];
+    return { x: times(rows), y: heights(rows) };
   }
   const inView = [...dates.keys()].filter((row) => dates[row] >= view.start && dates[row] <= view.end);
   const rows = inView.length > MOST_MARKS ? [] : inView;
-  return { x: times(rows), y: heights(values, rows), size: rows.map(() => (rows.length > 60 ? 6 : 12)) };
+  return { x: times(rows), y: heights(rows), size: rows.map(() => (rows.length > 60 ? 6 : 12)) };
 }
 
 function addGlyph(plot, { kind, colour, dashes, width }, source) {
