@@ -26,10 +26,17 @@ class Column:
     write: Callable[[float], str] = str
     searched: bool = False  # by the filter
     minor: bool = False  # left out of a narrow screen's table
+    is_name: bool = False  # of the user's choosing, so it may be long and must wrap
 
     @property
     def is_text(self) -> bool:
         return self.write is str
+
+    @property
+    def classes(self) -> str:
+        """Of its cells, for style.css."""
+        flags = {"text": self.is_text, "minor": self.minor, "name": self.is_name}
+        return " ".join(name for name, is_set in flags.items() if is_set)
 
 
 @dataclass(frozen=True)
@@ -49,13 +56,14 @@ class Table:
 
 count = partial(figure, digits=0)
 
+SYMBOL = Column("Symbol", searched=True, is_name=True)
 TRIP_FIGURES = {
     "round_trips": Column("Round trips", count, minor=True),
     "win_rate": Column("Won", share, minor=True),
     "profit_factor": Column("Profit factor", figure, minor=True),
 }
 EXPERT_COLUMNS = {
-    "name": Column("Expert", searched=True),
+    "name": Column("Expert", searched=True, is_name=True),
     "hit_rate": Column("Hit rate", share),
     "total_return": Column("Net return", change),
     "cagr": Column("CAGR", change),
@@ -66,12 +74,12 @@ EXPERT_COLUMNS = {
     "voting_rate": Column("Votes on", share, minor=True),
     "weight": Column("Weight", share, minor=True),
     "regret_awake": Column("Regret awake", figure, minor=True),
-    "near_duplicate_of": Column("Near-duplicate of", minor=True),
+    "near_duplicate_of": Column("Near-duplicate of", minor=True, is_name=True),
     **{f"{side}_{key}": replace(each, title="") for side in ("long", "short") for key, each in TRIP_FIGURES.items()},
     "command": Column(""),
 }
 SYMBOL_COLUMNS = {
-    "symbol": Column("Symbol", searched=True),
+    "symbol": SYMBOL,
     "weight": Column("Share", share),
     "hit_rate": Column("Hit rate", share),
     "total_return": Column("Net return", change),
@@ -85,7 +93,7 @@ SYMBOL_COLUMNS = {
     **dict.fromkeys(("verdict", "call", "warnings", "command"), Column("")),
 }
 PART_COLUMNS = {
-    "symbol": Column("Symbol", searched=True),
+    "symbol": SYMBOL,
     "part": Column("Part of the return", change),
     "profit": Column("Profit", figure),
     "trades": Column("Trades", count),
@@ -95,7 +103,7 @@ PART_COLUMNS = {
 }
 TRADE_COLUMNS = {
     "date": Column("Filled on", searched=True),
-    "symbol": Column("Symbol", searched=True),
+    "symbol": SYMBOL,
     "action": Column("Side", searched=True),
     "position": Column("Position", partial(share, digits=0)),
     "price": Column("Price", "{:,.7g}".format),
@@ -107,7 +115,7 @@ TRADE_COLUMNS = {
 }
 TRIP_COLUMNS = {
     "entry": Column("Entry", searched=True),
-    "symbol": Column("Symbol", searched=True),
+    "symbol": SYMBOL,
     "exit": Column("Exit", searched=True),
     "side": Column("Side", searched=True),
     "days": Column("Days", count),

@@ -15,7 +15,9 @@ DESK, PHONE = 1280, 390
 HEIGHT = 844
 
 # Bokeh's own record of what it has drawn in a chart's element.
-PLOT = "Bokeh.index.roots.find((view) => document.querySelector(`[data-chart=${arguments[0]}]`).contains(view.el))"
+PLOT = """Bokeh.index.roots.find(
+    (view) => view.model.renderers && document.querySelector(`[data-chart=${arguments[0]}]`).contains(view.el)
+)"""
 
 
 @contextmanager

@@ -112,7 +112,7 @@ def test_a_large_pool_says_how_many_curves_it_carries(monkeypatch):
 
 
 def test_rows_that_are_one_strategy_are_shown_once():
-    result = rb.backtest(walk(drift=0.004), strategies=["always_up", "always_down"], learner="wealth")
+    result = rb.backtest(walk(drift=0.004), strategies=["always_up", "reversal:days=1"], learner="wealth")
     labels = [row[""] for row in Page(result.report().html).table("CAGR")]
     assert labels == [
         "Learner, wealth mixture wealth",

@@ -58,6 +58,7 @@ class Chart {
   async build() {
     const box = this.element.querySelector(".plot");
     this.plotView?.remove();
+    box.replaceChildren();
     this.plot = emptyPlot(this.description, limits, (value) => writeTick(value, this.description.unit));
     for (const series of this.series.toReversed()) {
       const source = new Bokeh.ColumnDataSource({ data: columnsOf(series, view, this.description.floor) });
