@@ -36,20 +36,6 @@ class Seal:
         return prices.dates[0].item() <= self.last_bar and Seal.of(prices.until(self.last_bar)) == self
 
 
-@dataclass(frozen=True)
-class PackedBatch:
-    """A batch as it is stored."""
-
-    scale: Scale | None
-    columns: list[str]
-    bars: bytes
-    seal: Seal  # of all the prices, this batch included
-
-    @classmethod
-    def of(cls, batch: Batch, prices: Prices) -> "PackedBatch":
-        return cls(batch.scale, list(batch.bars.columns), pack(batch.bars), Seal.of(prices))
-
-
 def next_batch(kept: Prices | None, prices: Prices) -> Batch | None:
     """The batch that turns `kept` into `prices`, or None if these hold nothing new."""
     if kept is None or kept.columns.keys() != prices.columns.keys():
@@ -89,9 +75,12 @@ def concatenate(pieces: list[Prices]) -> Prices:
 
 
 def pack(bars: Prices) -> bytes:
-    """The days since 1970 and then each column, as little-endian doubles, compressed."""
+    """The days since 1970 and then each column, as little-endian doubles, with zlib's checksum.
+
+    To compress them would save a third of the room, and make a first morning a third slower.
+    """
     table = np.array([bars.dates.astype(np.int64), *bars.columns.values()], "<f8")
-    return zlib.compress(table.tobytes(), level=1)
+    return zlib.compress(table.tobytes(), level=0)
 
 
 def unpack(data: bytes, names: list[str]) -> Prices:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from rwma_backtest.daily.batches import Batch, PackedBatch, Seal, assemble, unpack
+from rwma_backtest.daily.batches import Batch, Seal, assemble, pack, unpack
 from rwma_backtest.daily.entries import BacktestDay, Call, Decision, Outcome, Record, Revision
 from rwma_backtest.daily.overlap import Scale
 from rwma_backtest.daily.plugin_code import PluginCode
@@ -127,15 +127,16 @@ class Journal:
     def add_backtest_day(self, record: Record, day: BacktestDay) -> None:
         self._add("backtest_days", record=record.number, **vars(day))
 
-    def add_batch(self, record: Record, batch: PackedBatch) -> None:
+    def add_batch(self, record: Record, batch: Batch, seal: Seal) -> None:
+        """`seal` is that of all the prices, this batch included."""
         self._add(
             "batches",
             record=record.number,
             price_scale=batch.scale.price if batch.scale else None,
             volume_scale=batch.scale.volume if batch.scale else None,
-            columns=json.dumps(batch.columns),
-            bars=batch.bars,
-            **vars(batch.seal),
+            columns=json.dumps(list(batch.bars.columns)),
+            bars=pack(batch.bars),
+            **vars(seal),
         )
 
     def recognise(self, code: PluginCode) -> None:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from rwma_backtest.daily.batches import Batch, PackedBatch, Seal, next_batch
+from rwma_backtest.daily.batches import Batch, Seal, next_batch
 from rwma_backtest.daily.entries import BacktestDay, Call, Decision, Record, Revision
 from rwma_backtest.daily.journal import Journal
 from rwma_backtest.daily.overlap import NOISE, Scale, revised_days
@@ -22,7 +22,8 @@ class News:
     """What today's prices hold that a record has not seen."""
 
     seen: Seal | None  # of the record's prices, when they were compared
-    batch: PackedBatch | None  # that brings those up to date
+    batch: Batch | None  # that brings those up to date
+    seal: Seal  # of today's
     revised: list[date]
     since: date  # nothing before this day can have changed
 
@@ -40,31 +41,31 @@ class Entry:
 
 def news_for(journal: Journal, record: Record, prices: Prices, timing: Timing) -> News:
     """On most days the prices have only grown, and the record's copy need not be read."""
-    seal = journal.seal(record)
-    if seal and seal.fits(prices):
-        new_bars = prices[prices.dates > np.datetime64(seal.last_bar)]
-        batch = PackedBatch.of(Batch(new_bars, Scale()), prices) if len(new_bars) else None
-        return News(seal, batch, [], since=seal.last_bar)
+    seen = journal.seal(record)
+    if seen and seen.fits(prices):
+        new_bars = prices[prices.dates > np.datetime64(seen.last_bar)]
+        batch = Batch(new_bars, Scale()) if len(new_bars) else None
+        return News(seen, batch, Seal.of(prices), [], since=seen.last_bar)
 
     kept = journal.prices(record)
     revised: list[date] = []
-    changes = next_batch(kept, prices)
+    batch = next_batch(kept, prices)
     if kept is not None:
         # A copy from format 1 may end in a mistyped date. The bars up to it are new, not revised.
         kept = kept[kept.dates <= np.datetime64(timing.latest_possible_day)]
         revised = revised_days(kept, prices).tolist() if len(kept) else []
-    return News(seal, PackedBatch.of(changes, prices) if changes else None, revised, since=date.min)
+    return News(seen, batch, Seal.of(prices), revised, since=date.min)
 
 
 def first_news(prices: Prices) -> News:
     """For a new record."""
-    return News(None, PackedBatch.of(Batch(prices, None), prices), [], since=date.min)
+    return News(None, Batch(prices, None), Seal.of(prices), [], since=date.min)
 
 
 def enter_call(journal: Journal, record: Record, call: Call, news: News, timing: Timing) -> Entry:
     """Record `call` if it is for a new day, or if it corrects the newest call before the outcome is known."""
     if news.batch:
-        journal.add_batch(record, news.batch)
+        journal.add_batch(record, news.batch, news.seal)
     revised = news.revised
     calls = journal.standing_calls(record, since=call.as_of - RECENT)
     if not any(day < call.as_of for day in calls):

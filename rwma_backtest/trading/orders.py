@@ -98,8 +98,10 @@ def _due(account: Positions, lot: float) -> np.ndarray:
 
 def _slack(account: Positions) -> np.ndarray:
     """The share of each position that the cash kept back and an ordinary opening may have left it off by."""
-    turnover = np.abs(account.after - account.before).sum()
-    return account.gaps.max() * (3 + turnover)
+    traded, held = np.abs(account.after - account.before), np.abs(account.after)
+    of_the_account = max(account.gaps @ held / max(held.sum(), 1), account.gaps[traded > 0].max(initial=0))
+    # A gap was kept back on each side, and one more has come to pass. A larger turnover moves the equity further.
+    return np.maximum(account.gaps, of_the_account) * (3 + traded.sum())
 
 
 def _within_means(account: Positions, is_due: np.ndarray, lot: float, terms: Terms) -> np.ndarray:
@@ -142,5 +144,5 @@ def _only_rescale(orders: np.ndarray, account: Positions, lot: float) -> bool:
     traded = orders != 0
     units, goals = account.units[traded], account.goals[traded]
     keeps_sides = np.all(np.sign(units) == np.sign(goals))
-    is_small = np.all(np.abs(orders[traded]) <= _slack(account) * np.abs(goals) + lot)
+    is_small = np.all(np.abs(orders[traded]) <= _slack(account)[traded] * np.abs(goals) + lot)
     return bool(keeps_sides and is_small and len(set(np.sign(orders[traded] * units))) == 1)

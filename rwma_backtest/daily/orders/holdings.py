@@ -74,7 +74,7 @@ def holdings_in(export: Export, spelling: Spelling, cash: float | None) -> Holdi
                 by_symbol.setdefault(symbol, []).append(lot)
             elif _is_cash(lot) or spelling.is_named_cash(lot.symbol):
                 cash_lots.append(lot)
-            elif _is_holding(lot):
+            elif not lot.looks_like_a_total and _is_holding(lot):
                 others.append(lot)
         left_alone = list(dict.fromkeys(lot.symbol for lot in others))
         spelling.refuse_lookalikes(left_alone, held=by_symbol)

@@ -30,7 +30,7 @@ _NAMES = {
 }
 _OF_TRADES = {"tradedate", "transactiondate", "transactiontype", "datetime"}  # in the header of a second table
 _TRADE = re.compile(r"(you )?(buy|sell|bought|sold)\b.*", re.IGNORECASE)
-_TOTAL = re.compile(r"(.* )?((sub-?)?totals?|summe|gesamt)(\W.*)?|(?-i:Sum)", re.IGNORECASE)
+_TOTAL = re.compile(r"((sub-?)?totals?|summe|gesamt)\b.*|.* (sub-?)?totals?\W*|(?-i:Sum)", re.IGNORECASE)
 _SUMS_ITS_LOTS = {"total", "subtotal", "summary"}
 _MONEY_SIGN = re.compile("[€£¥₹₩]")
 
@@ -49,6 +49,10 @@ class Lot:
     account: str
     cells: Row
     fault: str | None  # what is wrong with its quantity, other than being blank
+
+    @property
+    def looks_like_a_total(self) -> bool:
+        return bool(_TOTAL.fullmatch(self.symbol or next(filter(None, self.cells))))
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ def read_statement(contents: list[str | pd.DataFrame], decimal: str | None) -> S
     mark = _decimal_mark(list(rows.values()), header, decimal)
     lots = [_lot(number, row, header, mark) for number, row in rows.items()]
     sign = _MONEY_SIGN.search(text)
-    return Statement(_without_totals(lots), sign[0] if sign else "$")
+    return Statement(_without_sums(lots), sign[0] if sign else "$")
 
 
 def _find_header(text: str) -> _Header | None:
@@ -176,11 +180,10 @@ def _number(cell: str, mark: str) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
-def _without_totals(lots: list[Lot]) -> list[Lot]:
-    """A row that sums one symbol's lots stands for them. Any other total is dropped."""
-    lots = [lot for lot in lots if not _TOTAL.fullmatch(lot.symbol or next(filter(None, lot.cells)))]
+def _without_sums(lots: list[Lot]) -> list[Lot]:
+    """A row that sums one symbol's lots stands for them. A sum that names no symbol is dropped."""
     sums = {lot.row for lot in lots if _SUMS_ITS_LOTS.intersection(map(str.lower, lot.cells))}
-    summed = {(lot.account, lot.symbol) for lot in lots if lot.row in sums}
+    summed = {(lot.account, lot.symbol) for lot in lots if lot.row in sums and lot.symbol}
     lots = [lot for lot in lots if lot.row in sums or (lot.account, lot.symbol) not in summed]
     lots = [lot for lot in lots if lot.symbol or lot.row not in sums]
     counted = [lot for lot in lots if lot.quantity is not None]
