@@ -9,7 +9,18 @@ from contextlib import chdir
 
 import rwma_backtest
 
-GROUPS = ("pools", "round_trips", "stops", "commands", "pages", "learners", "reading", "portfolios", "ensembles")
+GROUPS = (
+    "pools",
+    "round_trips",
+    "stops",
+    "commands",
+    "pages",
+    "learners",
+    "reading",
+    "portfolios",
+    "mornings",
+    "ensembles",
+)
 
 os.environ["RAPTORBT_NO_VERSION_CHECK"] = "1"
 compileall.compile_dir(rwma_backtest.__path__[0], quiet=1)  # as pip does when it installs

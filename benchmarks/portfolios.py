@@ -32,7 +32,6 @@ def rows() -> Iterator[str]:
     took = once(rwma("run", "few", "--no-report"))[0]
     peer = seconds(with_vectorbt, 3) * 500 / SUBSET
     yield faster("500 symbols", f"vectorbt, from {SUBSET} symbols", (took, peer))
-    yield alone("`signal`, 500 symbols", once(rwma("signal", "few", "--workspace", "."))[0])
     for number in range(5000):
         shutil.copy(files[number % 500], f"many/S{number}.csv")
     yield slower("5,000 symbols", "500", (once(rwma("run", "many", "--no-report"))[0], took))

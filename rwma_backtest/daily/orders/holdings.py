@@ -14,7 +14,7 @@ from rwma_backtest.daily.orders.spelling import Spelling
 from rwma_backtest.errors import DataError, RwmaError, some
 from rwma_backtest.market.readers.files import read_bytes, unpack
 from rwma_backtest.market.readers.holdings import Lot, Statement, read_statement
-from rwma_backtest.market.readers.names import CURRENCIES, looks_like_ticker
+from rwma_backtest.market.readers.names import CURRENCIES, fold, looks_like_ticker
 from rwma_backtest.market.readers.reader import naming
 from rwma_backtest.settings import Settings, as_path
 
@@ -76,7 +76,7 @@ def holdings_in(export: Export, spelling: Spelling, cash: float | None) -> Holdi
                 cash_lots.append(lot)
             elif not lot.looks_like_a_total and _is_holding(lot):
                 others.append(lot)
-        left_alone = list(dict.fromkeys(lot.symbol for lot in others))
+        left_alone = list({fold(lot.symbol): lot.symbol for lot in others}.values())
         spelling.refuse_lookalikes(left_alone, held=by_symbol)
         return Holdings(
             units={symbol: _sum(map(_quantity, lots)) for symbol, lots in by_symbol.items()},
