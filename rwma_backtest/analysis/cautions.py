@@ -64,14 +64,14 @@ def _too_much_money(window: Window) -> Notice | None:
     """A leak that knows the trend, but not each day, leaves the hit rate ordinary."""
     if len(window) < LEAST_DAYS:
         return None
-    market, money = window.market, window.expert_money
-    close = window.holding.equity if market.is_joint else market.close
-    holding = measure_curve(close / close[0], window.dates, window.market.interest, trades=1)
-    believable = np.fmax(abs(holding.sharpe[0]), BELIEVABLE_SHARPE)
-    chance = _best_of_many(len(window.experts)) / math.sqrt(years_of(window.dates))
-    sharpes = np.nan_to_num(money.sharpe)
+    sharpes = np.nan_to_num(window.expert_money.sharpe)
     best = int(sharpes.argmax())
-    if sharpes[best] - chance <= believable:
+    beyond_chance = sharpes[best] - _best_of_many(len(window.experts)) / math.sqrt(years_of(window.dates))
+    if beyond_chance <= BELIEVABLE_SHARPE:
+        return None
+    close = window.holding.equity if window.market.is_joint else window.market.close
+    holding = measure_curve(close / close[0], window.dates, window.market.interest, trades=1)
+    if beyond_chance <= abs(holding.sharpe[0]):
         return None
     return Notice(
         Kind.TOO_GOOD,

@@ -13,11 +13,12 @@ from rwma_backtest.daily.entries import BacktestDay, Decision, Record
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality.recent import latest
 from rwma_backtest.market.quality.screen import screen
+from rwma_backtest.market.universe import calendar_of
 from rwma_backtest.portfolio.equity_sum import EquitySum
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.accounts import follow_targets
 from rwma_backtest.trading.fills import Market, make_market
-from rwma_backtest.trading.joint_market import joint_market
+from rwma_backtest.trading.joint_market import OwnFills, joint_market
 from rwma_backtest.trading.money import Terms
 from rwma_backtest.trading.targets import Targets
 
@@ -85,9 +86,11 @@ def sum_of(parts: Sequence[Money], shares: Sequence[float]) -> Money:
 
 def _market(account: Sequence[Past], fill: str, rates: float) -> Market:
     screened = [screen(past.prices) for past in account]
-    if account[0].record.setup.universe:
-        return joint_market(screened, fill, rates)
-    return make_market(screened[0], fill, rates)
+    markets = [make_market(each, fill, rates) for each in screened]
+    if not account[0].record.setup.universe:
+        return markets[0]
+    symbols = [(each.prices, OwnFills.of(each, market, fill)) for each, market in zip(screened, markets, strict=True)]
+    return joint_market(symbols, calendar_of(market.dates for market in markets), rates)
 
 
 def _holding_targets(account: Sequence[Past], market: Market) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Every expert's targets in a universe: a strategy's from its votes on each symbol, and an allocation's as it says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,11 +13,11 @@ from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.strategy import Experts
 from rwma_backtest.experts.table import write_columns
 from rwma_backtest.experts.universe import Universe
-from rwma_backtest.jit import blocks, in_threads
+from rwma_backtest.jit import blocks
 from rwma_backtest.market.universe import latest_bars
 from rwma_backtest.trading.targets import CASH, Rows, Targets, store_rows
 
-SYMBOLS = 32  # whose votes become columns together
+SYMBOLS = 64  # whose votes become columns together
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,10 @@ class PoolTargets:
     ready: np.ndarray  # each expert's first day with a value in any symbol; the number of days if it has none
 
 
-def collect_targets(universe: Universe, listings: Sequence[Listing | None], pool: Pool, cuts: int) -> PoolTargets:
-    """`listings` has one for each symbol that has bars. The look-ahead check of allocations tries `cuts` cuts."""
+def collect_targets(
+    universe: Universe, listings: Sequence[Listing | None], own_votes: Iterable[np.ndarray], pool: Pool
+) -> PoolTargets:
+    """Each symbol that has bars has one of the `listings`, and the next of `own_votes`."""
     days, voters = len(universe), len(pool.voters)
     allocations = pool.allocations
     if len(listings) == 1:  # as in a single run
@@ -39,12 +41,12 @@ def collect_targets(universe: Universe, listings: Sequence[Listing | None], pool
     renewed = np.zeros(row.shape, bool)
     row[:, :voters] = -1 - np.arange(days * voters).reshape(days, voters)
     stated = store_rows(_rows_of(allocations, universe, row[:, voters:], renewed[:, voters:]), len(listings))
-    check_allocations(allocations, universe, cuts, pool.series.others)
+    check_allocations(allocations, universe, pool.series.others)
 
     present = [each for each in listings if each]
     full = max(each.full for each in present)
-    votes = _votes_by_day(listings, universe.prices.dates, full)
-    shares = universe.table("shares") / full
+    votes = _votes_by_day(listings, iter(own_votes), universe.prices.dates, voters, full)
+    shares = universe.table("shares") if full == 1 else universe.table("shares") / full
     targets = Targets(row, renewed, lambda: Rows(stated(), votes, shares))
 
     first_rows = np.where(renewed.any(axis=0), renewed.argmax(axis=0), days)[voters:]
@@ -70,23 +72,21 @@ def _rows_of(allocations: Experts, universe: Universe, row: np.ndarray, renewed:
         yield orders.targets[differs]
 
 
-def _votes_by_day(listings: Sequence[Listing | None], dates: np.ndarray, full: int) -> np.ndarray:
+def _votes_by_day(
+    listings: Sequence[Listing | None], own_votes: Iterator[np.ndarray], dates: np.ndarray, voters: int, full: int
+) -> np.ndarray:
     """As `Rows.votes`. A symbol keeps its vote over days without a bar. Outside the universe its share is zero."""
-    voters = next(each for each in listings if each).votes.shape[1]
     table = np.empty((len(dates) * voters, len(listings)), np.int8)
-
-    def write_block(block: slice) -> None:
+    for block in blocks(len(listings), SYMBOLS):
         by_symbol = np.zeros((block.stop - block.start, len(dates), voters), np.int8)
         for own, listing in zip(by_symbol, listings[block], strict=True):
             if listing:
-                listing.votes.take(latest_bars(listing.screened.prices.dates, dates), axis=0, out=own, mode="clip")
+                next(own_votes).take(latest_bars(listing.prices.dates, dates), axis=0, out=own, mode="clip")
                 own *= full // listing.full
         write_columns(by_symbol.reshape(len(by_symbol), -1), table, block.start)
-
-    in_threads(write_block, blocks(len(listings), SYMBOLS))
     return table
 
 
 def _ready_days(listing: Listing, dates: np.ndarray) -> np.ndarray:
     """When each strategy is ready in one symbol, as rows of the universe."""
-    return np.append(np.searchsorted(dates, listing.screened.prices.dates), len(dates))[listing.ready]
+    return np.append(np.searchsorted(dates, listing.prices.dates), len(dates))[listing.ready]

@@ -1,45 +1,52 @@
 """One symbol's part in a joint run: its prices and the strategies' votes on it. Workers make these side by side."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
 from rwma_backtest.engine.symbol_window import poll_symbol
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.quality.recent import Moves
-from rwma_backtest.market.quality.screen import Screened
 from rwma_backtest.notices import Kind, Notice, notices_of
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.fills import fill_warnings, make_market
+from rwma_backtest.trading.joint_market import OwnFills
 
 
 @dataclass(frozen=True)
 class Listing:
-    screened: Screened
-    votes: np.ndarray  # bars x the pool's voters. One that lacks a column here abstains
+    prices: Prices  # after the screen
+    fills: OwnFills
     full: int
-    has_voted: np.ndarray  # true or false for each voter
+    has_voted: np.ndarray  # true or false for each of the pool's voters
     ready: np.ndarray  # each voter's first bar with a value; the number of bars if it has none
     lags: Mapping[str, int]
     notices: list[Notice]
 
 
-def list_symbol(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Listing | None:
+class Listed(NamedTuple):
+    """The votes take most of the room, so they are kept apart."""
+
+    listing: Listing
+    votes: np.ndarray  # bars x the pool's voters. One that lacks a column here abstains
+
+
+def list_symbol(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Listed | None:
     """None for a symbol whose bars begin after the end."""
     if settings.end and prices.dates[0].item() > settings.end:
         return None
     polled = poll_symbol(prices, pool, settings, cuts)
     screened, votes = polled.screened, polled.votes
-    dates = screened.prices.dates
+    dates, market = screened.prices.dates, make_market(screened, settings.fill)
     # The window's own start is known only once all symbols are in, so this is the earliest that it can be.
     first = int(np.searchsorted(dates, np.datetime64(settings.learn_from or settings.start or date.min)))
     notices = notices_of(Kind.POOL, votes.warnings)
     if first < len(dates):
         screened.refuse_doubts(first)
-        fills = fill_warnings(make_market(screened, settings.fill)[first:], settings.fill)
+        fills = fill_warnings(market[first:], settings.fill)
         notices += [*screened.notices(first), *notices_of(Kind.FILLS, fills)]
 
     table, ready, has_voted = votes.table, votes.ready, np.ones(len(pool.voters), bool)
@@ -47,7 +54,6 @@ def list_symbol(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Li
         has_voted = np.isin(pool.voters.names, votes.experts.names)
         table, ready = np.zeros((len(dates), len(has_voted)), np.int8), np.full(len(has_voted), len(dates))
         table[:, has_voted], ready[has_voted] = votes.table, votes.ready
-    screened = replace(
-        screened, quoted=screened.prices, moves=Moves.of(np.ones(1)), findings=[]
-    )  # they only take room now
-    return Listing(screened, table, votes.full, has_voted, ready.astype(int), polled.lags, notices)
+    own_fills = OwnFills.of(screened, market, settings.fill)
+    listing = Listing(screened.prices, own_fills, votes.full, has_voted, ready.astype(int), polled.lags, notices)
+    return Listed(listing, table)

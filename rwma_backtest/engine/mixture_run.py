@@ -17,7 +17,7 @@ from rwma_backtest.engine.window import Window
 from rwma_backtest.learners.registry import WEALTH
 from rwma_backtest.market.quality.recent import latest
 from rwma_backtest.settings import Settings
-from rwma_backtest.trading.accounts import Account, follow_targets, hold_sum
+from rwma_backtest.trading.accounts import Account, follow_targets, hold_sum, value_of_sum
 from rwma_backtest.trading.books import Books, Flows
 from rwma_backtest.trading.fills import in_any_symbol
 from rwma_backtest.trading.ledger import keep_books
@@ -53,6 +53,12 @@ class MixtureRun(LearnerRun):
         flows = self.flows if is_as_run else _experts_books(self.window.learning, self.shares, terms, late).flows
         return _account(flows, self.window, terms)
 
+    def final_equity(self, seed: int, terms: Terms, late: bool = False) -> float:
+        if not _holds_the_sum(self.window, terms):
+            return super().final_equity(seed, terms, late)
+        equity, _ = value_of_sum(_experts_books(self.window, self.shares, terms, late).flows, self.window.market, terms)
+        return float(equity[-1])
+
 
 def run_mixture(window: Window, settings: Settings) -> MixtureRun:
     whole, terms = window.learning, replace(window.terms, band=settings.band)
@@ -64,7 +70,8 @@ def run_mixture(window: Window, settings: Settings) -> MixtureRun:
     wealth = np.where(account.equity * flows.equity > 0, flows.equity, np.inf)  # nobody has a share after ruin
     if isinstance(whole.votes, Targets):
         longs, shorts = whole.votes.weighted(shares * books.curves / wealth[:, np.newaxis])
-        p_up, p_down, expected_call = longs.sum(axis=1), shorts.sum(axis=1), longs - shorts
+        p_up, p_down = longs.sum(axis=1), shorts.sum(axis=1)
+        expected_call = np.subtract(longs, shorts, out=longs)
     else:
         p_up, p_down, expected_call = flows.voting_up / wealth, flows.voting_down / wealth, flows.voting / wealth
 
@@ -95,10 +102,14 @@ def _experts_books(whole: Window, shares: np.ndarray, terms: Terms, late: bool) 
     return keep_books(votes, whole.market, _sum_terms(terms), whole.full, shares=shares, with_risk=False)
 
 
-def _account(flows: Flows, window: Window, terms: Terms) -> Account:
+def _holds_the_sum(window: Window, terms: Terms) -> bool:
     """With a fee, a band or a later start it cannot hold the very sum, so it follows the sum's share of equity."""
+    return terms == _sum_terms(terms) and not window.lead_in
+
+
+def _account(flows: Flows, window: Window, terms: Terms) -> Account:
     summed = hold_sum(flows, window.learning.market, _sum_terms(terms))
-    if terms == _sum_terms(terms) and not window.lead_in:
+    if _holds_the_sum(window, terms):
         return summed
     # Between the experts' orders the sum's share drifts with the price, as that of an account that holds it does.
     latest_order = latest(in_any_symbol(summed.has_order[window.lead_in :]))

@@ -8,7 +8,7 @@ import numpy as np
 from rwma_backtest.errors import LookAheadError, StrategyError
 from rwma_backtest.experts.allocation import Orders, orders_of
 from rwma_backtest.experts.bars import Others
-from rwma_backtest.experts.lookahead import GOLDEN_RATIO, SHORT_HISTORY, VARIANTS
+from rwma_backtest.experts.lookahead import CUTS, GOLDEN_RATIO, SHORT_HISTORY, VARIANTS
 from rwma_backtest.experts.running import place
 from rwma_backtest.experts.strategy import Expert, Experts
 from rwma_backtest.experts.universe import Universe
@@ -18,10 +18,10 @@ FULL_CELLS = 250_000  # dates x symbols. A larger universe gets fewer cuts, sinc
 FEWEST_CUTS = 12
 
 
-def check_allocations(allocations: Experts, universe: Universe, most_cuts: int, others: Others) -> None:
+def check_allocations(allocations: Experts, universe: Universe, others: Others) -> None:
     """Check every allocation that is not built in."""
     cells = len(universe) * len(universe.prices.symbols)
-    cuts = min(most_cuts, max(most_cuts * FULL_CELLS // cells, FEWEST_CUTS))
+    cuts = min(CUTS, max(CUTS * FULL_CELLS // cells, FEWEST_CUTS))
     for strategy in dict.fromkeys(allocations.strategies):
         if strategy.built_in:
             continue

@@ -7,10 +7,10 @@ import numpy as np
 from rwma_backtest.engine.backtest import Backtest, backtest_on
 from rwma_backtest.engine.joint_targets import collect_targets
 from rwma_backtest.engine.joint_window import JointWindow
-from rwma_backtest.engine.listings import Listing, list_symbol
+from rwma_backtest.engine.listings import Listed, Listing, list_symbol
 from rwma_backtest.engine.window import first_bars, late_experts
 from rwma_backtest.errors import DataError, RwmaError, some
-from rwma_backtest.experts.lookahead import CUTS, cuts_for
+from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.universe import Universe
 from rwma_backtest.jit import using_threads
@@ -24,6 +24,7 @@ from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio.shares import Shares
 from rwma_backtest.portfolio.warnings import failure_notices, of_many_symbols
 from rwma_backtest.settings import Settings
+from rwma_backtest.shelf import Shelf
 from rwma_backtest.trading.fills import AT_LAST_CLOSE, Market
 from rwma_backtest.trading.joint_market import joint_market
 from rwma_backtest.trading.money import Terms
@@ -37,13 +38,17 @@ class _Gathered:
     listings: dict[str, Listing | None] = field(default_factory=dict)
     weights: list[float] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)
+    votes: Shelf[np.ndarray] = field(default_factory=Shelf)  # of those that have a listing
 
-    def add(self, symbol: str, outcome: Listing | str | None, other_names: tuple[str, ...] = ()) -> None:
-        name = unused(symbol, self.listings)
+    def add(self, symbol: str, outcome: Listed | str | None, other_names: tuple[str, ...] = ()) -> None:
+        name, listing = unused(symbol, self.listings), None
         if isinstance(outcome, str):
-            self.failed[name], outcome = outcome, None
-        self.listings[name] = outcome
-        self.weights.append(self.shares.weight_of(name, outcome.screened.prices.names if outcome else other_names))
+            self.failed[name] = outcome
+        elif outcome:
+            listing = outcome.listing
+            self.votes.put(outcome.votes)
+        self.listings[name] = listing
+        self.weights.append(self.shares.weight_of(name, listing.prices.names if listing else other_names))
 
     @property
     def present(self) -> dict[str, Listing]:
@@ -62,7 +67,7 @@ def run_joint(watchlist: Watchlist, pool: Pool, settings: Settings) -> Backtest:
     with using_threads(settings.jobs):
         window = _make_window(gathered, watchlist, pool, settings)
         weights = gathered.shares.as_used(dict(zip(window.symbols, gathered.weights, strict=True)), gathered.failed)
-        del gathered  # its votes are in the window now
+        del gathered  # its fills and votes are in the window now
         return backtest_on(window, replace(settings, weights=weights))
 
 
@@ -75,7 +80,7 @@ def _gather(watchlist: Watchlist, pool: Pool, settings: Settings) -> _Gathered:
         for entry, outcomes in zip(watchlist.entries, workers.map(_list_entry, jobs, "Voting"), strict=True):
             for symbol, outcome in outcomes.items():
                 gathered.add(symbol, outcome, entry.names)
-                if isinstance(outcome, Listing):  # the universe has at least this symbol's dates
+                if isinstance(outcome, Listed):  # the universe has at least this symbol's dates
                     _refuse_too_much(len(outcome.votes), max(symbols, len(gathered.listings)), pool)
     for name, reason in watchlist.failed.items():
         gathered.add(name, reason)
@@ -85,8 +90,8 @@ def _gather(watchlist: Watchlist, pool: Pool, settings: Settings) -> _Gathered:
     return gathered
 
 
-def _list_entry(entry: Entry, cuts: int, pool: Pool, settings: Settings) -> dict[str, Listing | str | None]:
-    def list_one(prices: Prices) -> Listing | None:
+def _list_entry(entry: Entry, cuts: int, pool: Pool, settings: Settings) -> dict[str, Listed | str | None]:
+    def list_one(prices: Prices) -> Listed | None:
         return list_symbol(prices, pool, alone(prices, settings), cuts)
 
     return per_symbol(entry, settings, list_one)
@@ -110,16 +115,16 @@ def _refuse_too_much(days: int, symbols: int, pool: Pool) -> None:
 def _make_window(gathered: _Gathered, watchlist: Watchlist, pool: Pool, settings: Settings) -> JointWindow:
     present, series = gathered.present, pool.series
     weight_notices = gathered.shares.check(gathered.failed)
-    prices = {name: listing.screened.prices for name, listing in present.items()}
+    prices = {name: listing.prices for name, listing in present.items()}
     dates = calendar_of(each.dates for each in prices.values())
     symbols, listings = tuple(gathered.listings), list(gathered.listings.values())
     _refuse_too_much(len(dates), len(symbols), pool)
 
     universe = Universe(UniversePrices(symbols, tuple(gathered.weights), prices, gathered.failed, dates), series.others)
-    polled = collect_targets(universe, listings, pool, CUTS)
+    polled = collect_targets(universe, listings, gathered.votes, pool)
     first, start = first_bars(dates, polled.ready, settings)
     refuse_late_rates(series.rates, dates[first].item(), "--learn-from" if settings.learn_from else "--start")
-    market = joint_market([each.screened if each else None for each in listings], settings.fill, series.rates)
+    market = joint_market([(each.prices, each.fills) if each else None for each in listings], dates, series.rates)
 
     lags = dict(universe.calendar.used_others)
     for listing in present.values():

@@ -16,11 +16,11 @@ from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio import tasks
 from rwma_backtest.portfolio.equity_sum import EquitySum
 from rwma_backtest.portfolio.shares import Shares, starting_cash
-from rwma_backtest.portfolio.shelf import Shelf
 from rwma_backtest.portfolio.summary import BestAcrossAll, Sums, evaluate_portfolio
 from rwma_backtest.portfolio.tasks import Measured, Member, Wanted
 from rwma_backtest.results.summary import Evaluation, Summary
 from rwma_backtest.settings import Settings
+from rwma_backtest.shelf import Shelf
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Members:
     """The symbols that ran, and their prices in the same order."""
 
     members: list[Member] = field(default_factory=list)
-    shelf: Shelf = field(default_factory=Shelf)
+    shelf: Shelf[Prices] = field(default_factory=Shelf)
 
     def map(
         self, workers: Workers, task: Task[Prices, tuple[Member, Argument], Done], argument: Argument, label: str

@@ -51,6 +51,31 @@ def hold_sum(flows: Flows, market: Market, terms: Terms) -> Account:
 
     It trades only the net change, so its costs can only be lower than theirs.
     """
+    equity, when_flat = value_of_sum(flows, market, terms)
+    ruined, bought, owned = equity == 0, flows.bought, flows.bought
+    if flows.closed_out.any():
+        owned = flows.bought + flows.closed_out
+    if ruined.any():
+        bought = bought.copy()
+        bought[1:][ruined[:-1]] = 0
+    held, side = _holdings(owned, market, equity)
+    position = (flows.exposure.T / np.where(ruined, np.inf, equity)).T
+    gaps = position - held
+    tally = tally_of(equity, market.dates, market.interest, trades=int(np.count_nonzero(bought)))
+    return Account(
+        position=position,
+        has_order=(flows.orders > 0) & ((gaps > DUST) | (gaps < -DUST)),
+        bought=bought,
+        when_flat=when_flat,
+        equity=equity,
+        held=held,
+        side=side,
+        tally=tally._replace(days_invested=np.array([np.count_nonzero(in_any_symbol(held))])),
+    )
+
+
+def value_of_sum(flows: Flows, market: Market, terms: Terms) -> tuple[np.ndarray, np.ndarray]:
+    """The `equity` and `when_flat` of that account."""
     equity, when_flat = np.zeros((2, len(market.dates)))
     _value_sum(
         by_symbol(flows.bought),
@@ -65,23 +90,8 @@ def hold_sum(flows: Flows, market: Market, terms: Terms) -> Account:
         when_flat,
     )
     # At a fill only the accounts that trade can be ruined, and their losses reach the sum by the close.
-    ruined = np.logical_or.accumulate((equity <= 0) | (flows.equity == 0))
-    equity[ruined] = 0
-    bought = flows.bought.copy()
-    bought[1:][ruined[:-1]] = 0
-    position = (flows.exposure.T / np.where(ruined, np.inf, equity)).T
-    held, side = _holdings(flows.bought + flows.closed_out, market, equity)
-    tally = tally_of(equity, market.dates, market.interest, trades=int(np.count_nonzero(bought)))
-    return Account(
-        position=position,
-        has_order=(flows.orders > 0) & (np.abs(position - held) > DUST),
-        bought=bought,
-        when_flat=when_flat,
-        equity=equity,
-        held=held,
-        side=side,
-        tally=tally._replace(days_invested=np.array([np.count_nonzero(in_any_symbol(held))])),
-    )
+    equity[np.logical_or.accumulate((equity <= 0) | (flows.equity == 0))] = 0
+    return equity, when_flat
 
 
 def _holdings(bought: np.ndarray, market: Market, equity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

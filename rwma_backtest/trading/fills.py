@@ -63,6 +63,8 @@ def in_any_symbol(flags: np.ndarray) -> np.ndarray:
 
 def interest_since_last(rates: Rates, dates: np.ndarray) -> np.ndarray:
     """The share that cash earns up to each close, at the rate that was known at the close before."""
+    if rates == 0:
+        return np.zeros(len(dates))
     return np.nan_to_num(previous(rates_known(rates, dates))) * years_since_last(dates)
 
 
@@ -70,7 +72,8 @@ def make_market(screened: Screened, fill: str, rates: Rates = 0.0) -> Market:
     """Apply a fill rule to the whole history. A row depends on no later one."""
     dates, close = screened.prices.dates, screened.prices.close
     opens = screened.prices.columns.get("open", np.full(len(close), np.nan))
-    kind = np.where(np.isnan(opens), AT_NEXT_CLOSE, AT_OPEN)
+    kind = np.full(len(close), AT_OPEN, np.int8)
+    kind[np.isnan(opens)] = AT_NEXT_CLOSE
     if fill == "close":
         kind[:] = AT_SIGNAL_CLOSE
     elif fill == "auto":
@@ -79,15 +82,19 @@ def make_market(screened: Screened, fill: str, rates: Rates = 0.0) -> Market:
         repeated = (opens == close) & mostly(opens == close)
         kind[(stale_opens(opens, close) | repeated) & ~never_shuts] = AT_NEXT_CLOSE
         kind[np.isnan(opens) & never_shuts] = AT_SIGNAL_CLOSE
-    price = np.choose(kind, [opens, close, previous(close, close[0])])
-    bar_of_fill = np.maximum(np.arange(len(close)) - (kind == AT_SIGNAL_CLOSE), 0)
+    is_early = kind == AT_SIGNAL_CLOSE  # and so filled by the bar before
+
+    def at_the_fill(flags: np.ndarray) -> np.ndarray:
+        return np.where(is_early, previous(flags, flags[0]), flags) & (price > 0)
+
+    price = np.where(is_early, previous(close, close[0]), np.where(kind == AT_OPEN, opens, close))
     return Market(
         dates=dates,
         close=close.copy(),
         fill=price,
         fill_kind=kind,
-        can_buy=screened.can_buy[bar_of_fill] & (price > 0),
-        can_sell=screened.can_sell[bar_of_fill] & (price > 0),
+        can_buy=at_the_fill(screened.can_buy),
+        can_sell=at_the_fill(screened.can_sell),
         interest=interest_since_last(rates, dates),
     )
 
@@ -101,7 +108,8 @@ def stale_opens(opens: np.ndarray, close: np.ndarray) -> np.ndarray:
 def _traded_every_day(dates: np.ndarray) -> np.ndarray:
     steps = MONTH - 1
     unbroken = np.zeros(len(dates), bool)
-    unbroken[steps:] = dates[steps:] - dates[:-steps] == np.timedelta64(steps, "D")
+    days = dates.view(np.int64)
+    unbroken[steps:] = days[steps:] - days[:-steps] == steps
     return unbroken
 
 

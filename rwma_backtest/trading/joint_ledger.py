@@ -17,6 +17,7 @@ from rwma_backtest.trading.rebalancing import SLACK, Fills, Holdings, Quotes, wo
 from rwma_backtest.trading.targets import ACCOUNTS, CASH, Rows, Targets, write_row
 
 MOMENTS = (AT_SIGNAL_CLOSE, AT_OPEN, AT_LAST_CLOSE, AT_NEXT_CLOSE)  # in a day's order, with the sales of leavers
+SUMS_OF_FLOWS = 2  # that are kept side by side. Each takes days x symbols, and their number fixes the last digits
 
 
 class _Days(NamedTuple):
@@ -84,26 +85,42 @@ def trade_jointly(targets: Targets, market: Market, terms: Terms, shares: np.nda
         band=terms.band,
         floor=float(terms.floor),
     )
-    kept, unused = 0 if shares is None else length, np.empty(0)
-    flows = Flows(
-        *(np.zeros((kept, symbols)), np.zeros((kept, symbols)), np.zeros(kept), unused, np.zeros(kept)),
-        *(unused, unused, unused),
-        exposure=np.zeros((kept, symbols)),
-        orders=np.zeros((kept, symbols), bool),
-    )
     longs, shorts = (Trips(*np.zeros((len(Trips._fields), count))) for _ in range(2))
-    books = Books(Tally(*np.zeros((len(Tally._fields), count))), longs, shorts, np.zeros((length, count)), flows)
-    weights = unused if shares is None else shares.copy()
+    tally, curves = Tally(*np.zeros((len(Tally._fields), count))), np.zeros((length, count))
+    weights = np.empty(0) if shares is None else shares.copy()
 
-    def trade_blocks(parts: list[slice]) -> None:
+    def trade_blocks(parts: list[slice]) -> Flows:
+        books = Books(tally, longs, shorts, curves, _no_flows(0 if shares is None else length, symbols))
         for part in parts:
             rows, desk = targets.open_rows(), _Desk.of(part.stop - part.start, symbols)
             _trade(rows, targets.row, targets.renewed, part.start, part.stop, days, weights, with_trips, books, desk)
+        return books.flows
 
     parts = blocks(count, ACCOUNTS)
-    in_threads(trade_blocks, [[part] for part in parts] if shares is None else [parts])  # one thread adds to the flows
-    books.tally.equity[:] = books.curves[-1]
-    return books
+    groups = len(parts) if shares is None else min(SUMS_OF_FLOWS, len(parts))
+    flows, *more = in_threads(trade_blocks, [parts[first::groups] for first in range(groups)])
+    for other in more:
+        for total, values in zip(flows, other, strict=True):
+            if values.any():  # memory that is never written takes no room
+                total += values
+    tally.equity[:] = curves[-1]
+    return Books(tally, longs, shorts, curves, flows)
+
+
+def _no_flows(days: int, symbols: int) -> Flows:
+    unused = np.empty(0)
+    return Flows(
+        bought=np.zeros((days, symbols)),
+        closed_out=np.zeros((days, symbols)),
+        shortfall=np.zeros(days),
+        when_flat=unused,
+        equity=np.zeros(days),
+        voting=unused,
+        voting_up=unused,
+        voting_down=unused,
+        exposure=np.zeros((days, symbols)),
+        orders=np.zeros((days, symbols), bool),
+    )
 
 
 @lean_kernel

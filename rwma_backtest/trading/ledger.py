@@ -93,7 +93,7 @@ def keep_books(
 def tally_of(equity: np.ndarray, dates: np.ndarray, interest: np.ndarray, trades: int) -> Tally:
     """The tally of an equity curve that starts at 1. It is that of holding the curve itself, free of cost."""
     always = np.ones(len(dates), bool)
-    fill_kind = np.full(len(dates), AT_SIGNAL_CLOSE)
+    fill_kind = np.full(len(dates), AT_SIGNAL_CLOSE, np.int8)
     market = Market(dates, equity.copy(), np.ones(len(dates)), fill_kind, always, always, interest)
     tally = keep_books(np.ones((len(dates), 1), np.int8), market, Terms()).tally
     return tally._replace(trades=np.array([trades]))

@@ -45,7 +45,7 @@ class Terms:
 
     def short_fees(self, dates: np.ndarray) -> np.ndarray:
         """The fee at each close, as a share of the value held short."""
-        return self.short_fee * years_since_last(dates)
+        return self.short_fee * years_since_last(dates) if self.short_fee else np.zeros(len(dates))
 
 
 def years_since_last(dates: np.ndarray) -> np.ndarray:

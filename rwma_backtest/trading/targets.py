@@ -16,6 +16,7 @@ import numpy as np
 from rwma_backtest.jit import blocks, in_threads, kernel, summing_kernel
 
 ACCOUNTS = 8  # that are worked on together
+DAYS = 128  # and days, where all accounts are summed
 IN_MEMORY = 64 * 2**20  # bytes of allocations' rows. More go to a temporary file
 CASH = 0  # the number of the row that holds nothing
 
@@ -98,9 +99,13 @@ class Targets:
 
     def weighted(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Days x symbols, twice: the weighted sum of the longs, and that of the shorts' sizes."""
-        longs, shorts = np.zeros((2, len(self), self.open_rows().stated.shape[1]))
-        for columns in blocks(self.shape[1], ACCOUNTS):
-            _add_weighted(self.open_rows(), self.row, columns.start, columns.stop, weights, longs, shorts)
+        shape = len(self), self.open_rows().stated.shape[1]
+        longs, shorts = np.zeros(shape), np.zeros(shape)
+
+        def sum_days(days: slice) -> None:
+            _add_weighted(self.open_rows(), self.row[days], weights[days], longs[days], shorts[days])
+
+        in_threads(sum_days, blocks(len(self), DAYS))
         return longs, shorts
 
     def _spelled_out(self, numbers: np.ndarray) -> np.ndarray:
@@ -163,12 +168,10 @@ def _write_products(
 
 
 @kernel
-def _add_weighted(
-    rows: Rows, row: np.ndarray, first: int, stop: int, weights: np.ndarray, longs: np.ndarray, shorts: np.ndarray
-) -> None:
+def _add_weighted(rows: Rows, row: np.ndarray, weights: np.ndarray, longs: np.ndarray, shorts: np.ndarray) -> None:
     targets = np.empty(longs.shape[1])
     for day in range(len(row)):
-        for i in range(first, stop):
+        for i in range(row.shape[1]):
             write_row(rows, row[day, i], targets)
             weight = weights[day, i]
             for s in range(len(targets)):

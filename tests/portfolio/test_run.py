@@ -192,7 +192,7 @@ def test_each_file_is_read_once(monkeypatch, in_memory):
         walk(60, seed).to_csv(file)
     read = Mock(wraps=sources.read_bytes)
     monkeypatch.setattr(sources, "read_bytes", read)
-    monkeypatch.setattr("rwma_backtest.portfolio.shelf.IN_MEMORY", in_memory)
+    monkeypatch.setattr("rwma_backtest.shelf.IN_MEMORY", in_memory)
     assert rb.backtest(files, strategies=POOL, jobs=1).positions.shape == (40, 20)
     assert read.call_count == 20
 
