@@ -32,7 +32,7 @@ def summing_kernel(function: Function) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """An exact kernel that makes no array, and nor do its callees. It hands them rows without counting references."""
+    """An exact kernel that makes no array, and nor do its callees. It counts no references, so calls cost less."""
     return _compile(function, fastmath=False, _nrt=False)
 
 

@@ -1,13 +1,17 @@
 """A backtest's tables, as pandas frames. Each call makes a new one, which the caller may change."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from rwma_backtest.engine.backtest import Backtest, Trader
 from rwma_backtest.engine.window import Window
 from rwma_backtest.market.prices import date_index
 from rwma_backtest.results.summary import Evaluation, Summary
-from rwma_backtest.trading.draws import ACTIONS
+from rwma_backtest.trading.draws import ACTIONS, sides_of
 from rwma_backtest.trading.fills import AT_LAST_CLOSE, FILL_NAMES, by_symbol
 from rwma_backtest.trading.metrics import daily_returns
 from rwma_backtest.trading.round_trips import measure_trips, round_trips_of
@@ -17,21 +21,21 @@ from rwma_backtest.trading.targets import Targets
 def daily_table(trader: Trader) -> pd.DataFrame:
     """A row per bar: the decision taken after its close, and the equity at that close."""
     window, equity, cash = trader.window, trader.account.equity, trader.settings.cash
-    columns = {} if window.market.is_joint else {"close": window.market.close}
+    columns: dict[str, object] = {} if window.market.is_joint else {"close": window.market.close}
     if isinstance(trader, Backtest):
         columns |= {"p_up": trader.learner.p_up, "p_down": trader.learner.p_down}
         followed = trader.learner.followed(trader.settings.seed)
         if followed is not None:
-            columns["following"] = np.array([*window.experts.names, ""], object)[followed]
+            columns["following"] = _texts([*window.experts.names, ""], followed)
     columns |= {
-        "action": trader.actions,
+        "action": _texts(ACTIONS, sides_of(trader.calls)),
         "position": by_symbol(trader.account.position).sum(axis=1),
         "equity": equity * cash,
         "return": _returns(equity),
         "buy_and_hold": window.holding.equity * cash,
         "buy_and_hold_return": _returns(window.holding.equity),
     }
-    return pd.DataFrame(columns, index=date_index(window.dates))
+    return _frame(columns, date_index(window.dates))
 
 
 def positions_table(trader: Trader) -> pd.DataFrame:
@@ -93,7 +97,7 @@ def experts_table(backtest: Backtest) -> pd.DataFrame:
     for name, values in window.experts.parameters().items():
         is_taken = name in columns or name in ("name", "near_duplicate_of")
         columns[f"{name}_parameter" if is_taken else name] = _column_of(values)
-    return pd.DataFrame(columns, index=pd.Index(window.experts.names, name="name"))
+    return _frame(columns, pd.Index(window.experts.names, name="name"))
 
 
 def trades_table(trader: Trader, latest: int | None = None) -> pd.DataFrame:
@@ -169,6 +173,16 @@ def symbols_table(portfolio: Summary) -> pd.DataFrame:
             "as_of": str(member.end),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("symbol")
+
+
+def _frame(columns: Mapping[str, Any], index: pd.Index) -> pd.DataFrame:
+    """pandas would join the columns of each type into one block, which takes longer than all the rest."""
+    return pd.DataFrame({name: values.copy() for name, values in columns.items()}, index, copy=False)
+
+
+def _texts(choices: Iterable[str], picks: np.ndarray) -> ExtensionArray:
+    """A column of text, which is quicker made by picking among the few that there are."""
+    return pd.Index(list(map(str, choices))).take(picks).array
 
 
 def _column_of(values: list[object]) -> object:

@@ -24,10 +24,9 @@ from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.accounts import Account, follow_targets
-from rwma_backtest.trading.draws import actions_of
 from rwma_backtest.trading.targets import Targets
 
-WORTH_A_THREAD = 2_000_000  # votes
+WORTH_A_THREAD = 200_000  # votes
 
 
 @dataclass(frozen=True)
@@ -38,11 +37,6 @@ class Trader:
     settings: Settings
     calls: np.ndarray  # after each close, in the units of the votes. In a joint run, days x symbols
     account: Account
-
-    @property
-    def actions(self) -> np.ndarray:
-        """BUY, SELL or CASH after each close."""
-        return actions_of(self.calls)
 
 
 @dataclass(frozen=True)

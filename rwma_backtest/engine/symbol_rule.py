@@ -83,10 +83,10 @@ def run_on_symbol(window: SymbolWindow, rule: Rule, settings: Settings) -> RuleR
 def _stack(played: Played, full: int) -> Stack:
     """The targets that ever have weight, and cash. Cash takes it all on a day when every expert sleeps."""
     targets = np.arange(full, -full - 1, -1, dtype=np.int8)
-    weights = played.by_vote
-    weights[~weights.any(axis=1), full] = 1
-    used = weights.any(axis=0) | (targets == 0)
-    return Stack(targets[used], weights[:, used])
+    by_target = played.by_vote.T.copy()  # NumPy is slow along short rows
+    by_target[full, ~by_target.any(axis=0)] = 1
+    used = by_target.any(axis=1) | (targets == 0)
+    return Stack(targets[used], by_target[used].T)
 
 
 def _weighted_sum(stack: Stack, values: np.ndarray) -> np.ndarray:

@@ -127,11 +127,7 @@ def catalog(strategies: list[Strategy]) -> dict[str, Strategy]:
         first = known.setdefault(each.name, each)
         if each.name in GROUPS:
             raise StrategyError(f"The name {each.name} in {each.file} is reserved. Rename the strategy.")
-        if (
-            first.file != each.file
-            or _code(first) != _code(each)
-            or (first.sized, first.kind) != (each.sized, each.kind)
-        ):
+        if first is not each and _identity(first) != _identity(each):
             raise StrategyError(
                 f"The name {each.name} is used twice, in {_home(first)} and in {_home(each)}. Rename one."
             )
@@ -142,12 +138,11 @@ def _home(each: Strategy) -> str:
     return "the built-in strategies" if each in BUILT_IN else each.file
 
 
-def _code(each: Strategy) -> object:
+def _identity(each: Strategy) -> tuple[object, ...]:
     """What tells two strategies apart. Closures made by one factory share their code, but are different."""
     function = each.function
-    if isinstance(function, FunctionType) and not function.__closure__:
-        return function.__code__
-    return function
+    code = function.__code__ if isinstance(function, FunctionType) and not function.__closure__ else function
+    return each.file, code, each.sized, each.kind
 
 
 def _named(text: str, known: dict[str, Strategy]) -> Experts:

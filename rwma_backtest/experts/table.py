@@ -5,13 +5,13 @@ Each expert writes one contiguous row, and a block of finished rows is then turn
 
 import numpy as np
 
-from rwma_backtest.jit import kernel
+from rwma_backtest.jit import kernel, lean_kernel
 
 PERCENT = 100
 STRETCH = 136  # days transposed at a time, to stay in the fastest cache
 
 
-@kernel
+@lean_kernel
 def write_signs(values: np.ndarray, rows: np.ndarray, row: int, flat_days: np.ndarray, residue: np.ndarray) -> int:
     """Write the votes into one of `rows`, and return the first bar that has a value.
 
@@ -26,7 +26,7 @@ def write_signs(values: np.ndarray, rows: np.ndarray, row: int, flat_days: np.nd
     return first_value(values)
 
 
-@kernel
+@lean_kernel
 def write_percents(sizes: np.ndarray, rows: np.ndarray, row: int) -> int:
     """Write shares of the equity into one of `rows` as whole percent, and return the first bar that has one."""
     for day in range(len(sizes)):

@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import is_dataclass
+from functools import cache
 
 from rwma_backtest.errors import RwmaError, unknown
 from rwma_backtest.learners.adahedge import AdaHedge
@@ -15,6 +16,7 @@ from rwma_backtest.settings import fraction
 from rwma_backtest.specs import parse_spec
 
 
+@cache
 def _parameters(rule: type[Rule]) -> list[str]:
     """The names of a rule's parameters. Each is a number between 0 and 1."""
     return list(inspect.signature(rule).parameters)

@@ -94,9 +94,10 @@ class Prices:
 
     def digest(self) -> str:
         """A hash of the numbers, the same however the file spelled them."""
-        digest = hashlib.sha256(self.dates.astype("<i8").tobytes())
+        digest = hashlib.sha256(self.dates.astype("<i8").data)
         for name, values in self.columns.items():
-            digest.update(name.encode() + values.astype("<f8").tobytes())
+            digest.update(name.encode())
+            digest.update(np.ascontiguousarray(values, "<f8").data)
         return digest.hexdigest()[:16]
 
     def frame(self) -> pd.DataFrame:

@@ -38,11 +38,16 @@ class Stack:
         return bool(np.any((self.edges > 0) & (self.edges < 1)))
 
 
-def actions_of(calls: np.ndarray) -> np.ndarray:
-    """BUY, SELL or CASH for each day. A portfolio's is SELL if it is short on balance, and CASH if it holds nothing."""
+def sides_of(calls: np.ndarray) -> np.ndarray:
+    """+1, -1 or 0 for each day. A portfolio's is -1 if it is short on balance, and 0 if it holds nothing."""
     if calls.ndim == 1:
-        return ACTIONS[np.sign(calls)]
-    return ACTIONS[np.where(calls.sum(axis=1) < -TIE, -1, calls.any(axis=1))]
+        return np.sign(calls)
+    return np.where(calls.sum(axis=1) < -TIE, -1, calls.any(axis=1))
+
+
+def actions_of(calls: np.ndarray) -> np.ndarray:
+    """BUY, SELL or CASH for each day."""
+    return ACTIONS[sides_of(calls)]
 
 
 class Drawn(NamedTuple):

@@ -147,7 +147,7 @@ def _trade(
     tally, longs, shorts, curves, flows = books
     count, last_day, unit = stop - first, len(close) - 1, 1 / full
     cash, units, equity, before = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
-    peak = np.empty(count)
+    of_peak = np.empty(count)  # the equity as a share of its highest so far
     lowest, sums, squares, by_rate = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
     downside, trades, returns, days_invested = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
     at_entry, entry_day = np.empty(count), np.empty(count)  # the equity and the day at which a round trip began
@@ -155,7 +155,7 @@ def _trade(
     gains, losses = np.empty((2, count)), np.empty((2, count))
     held, solvent = np.empty(count, targets.dtype), np.empty(count, np.bool_)
     for i in range(count):
-        cash[i] = equity[i] = peak[i] = lowest[i] = 1.0
+        cash[i] = equity[i] = of_peak[i] = lowest[i] = 1.0
         units[i] = sums[i] = squares[i] = by_rate[i] = downside[i] = trades[i] = days_invested[i] = 0.0
         held[i], solvent[i], returns[i] = 0, True, last_day
         for side in range(2):
@@ -231,8 +231,8 @@ def _trade(
                 sums[i] += gain
                 squares[i] += gain * gain
                 downside[i] += min(gain - rate, 0.0) ** 2
-                peak[i] = max(peak[i], equity[i])
-                lowest[i] = min(lowest[i], equity[i] / peak[i])
+                of_peak[i] = min(of_peak[i] * (1 + gain), 1.0)
+                lowest[i] = min(lowest[i], of_peak[i])
         if with_risk and rate:
             for i in range(count):
                 by_rate[i] += rate * (equity[i] - before[i]) / max(before[i], 1e-300)

@@ -111,6 +111,6 @@ def _side_at_ruin(account: Account, ruin: int) -> float:
 
 def measure_trips(*sides: Trips) -> TripFigures:
     """The figures of one side, or of both together."""
-    closed, won, gains, losses = np.sum(sides, axis=0)
+    closed, won, gains, losses = np.array(sides).sum(axis=0)
     with np.errstate(all="ignore"):
         return TripFigures(closed.astype(np.int64), won / closed, np.where(losses > 0, gains / losses, np.nan))

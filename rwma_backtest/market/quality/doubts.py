@@ -31,7 +31,7 @@ class Doubt:
 
 def doubts(prices: Prices, moves: Moves, first: int) -> list[Doubt]:
     """What stops a backtest that uses the bars from row `first` on, earliest first."""
-    found = [*_bad_adjustments(prices), *_early_opens(prices, moves.typical), *_false_closes(prices, moves)]
+    found = [*_bad_adjustments(prices), *_early_opens(prices, moves.typical, first), *_false_closes(prices, moves)]
     one_a_day = {doubt.row: doubt for doubt in reversed(found)}
     settled = set(prices.origin.settled_days)
     return [one_a_day[row] for row in sorted(one_a_day) if row >= first and prices.dates[row].item() not in settled]
@@ -66,9 +66,9 @@ def _bad_adjustments(prices: Prices) -> Iterator[Doubt]:
             )
 
 
-def _early_opens(prices: Prices, typical: np.ndarray) -> Iterator[Doubt]:
+def _early_opens(prices: Prices, typical: np.ndarray, first: int) -> Iterator[Doubt]:
     """False opens in the first bars, where only later ones can tell what a typical move is."""
-    if len(prices) <= MONTH:
+    if len(prices) <= MONTH or first >= MONTH:
         return
     head = prices[:MONTH]
     false = false_opens(head, _in_hindsight(typical)[:MONTH]) & ~false_opens(head, typical[:MONTH])

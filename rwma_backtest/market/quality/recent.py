@@ -21,6 +21,11 @@ def repeats(values: np.ndarray) -> np.ndarray:
     return np.concatenate([[False], values[1:] == values[:-1]])
 
 
+def steps_of(dates: np.ndarray) -> np.ndarray:
+    """The days from each date to the next. Whole numbers are far quicker to subtract than dates."""
+    return np.diff(dates.view(np.int64))
+
+
 def trailing_sum(values: np.ndarray, bars: int) -> np.ndarray:
     """The sum over the last `bars` bars, this one included."""
     sums = np.cumsum(values)
@@ -52,7 +57,9 @@ def log_moves(close: np.ndarray) -> np.ndarray:
 
 def move_sizes(moves: np.ndarray) -> np.ndarray:
     """How large each move is, up or down; 0 where it is unknown."""
-    return np.fmax(np.abs(moves), 0)
+    sizes = np.abs(moves)
+    sizes[np.isnan(sizes)] = 0
+    return sizes
 
 
 def typical_move(moves: np.ndarray) -> np.ndarray:

@@ -4,12 +4,13 @@ import numpy as np
 
 from rwma_backtest.errors import counted, some
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.quality.recent import MONTH, YEAR, repeats
+from rwma_backtest.market.quality.recent import MONTH, YEAR, repeats, steps_of
 from rwma_backtest.notices import Kind, Notice
 
 HABIT = 5  # copies, before a file is taken to be padded
 WEEK = 5  # days between bars, from which they are not daily
 SPARSE_BARS = 8  # in a row, before a stretch is taken to be weekly or monthly
+SATURDAY = 2  # 3 January 1970, as NumPy counts days
 
 Kept = tuple[Prices, list[Notice]]
 
@@ -69,7 +70,7 @@ def drop_padding(prices: Prices) -> Kept:
     padding = np.zeros(len(prices), bool)
     padding[_habitual(copied_bars(prices), YEAR)] = True
     # A close may repeat by chance, but not on every weekend.
-    weekend = np.flatnonzero(~np.is_busday(prices.dates))
+    weekend = np.flatnonzero((prices.dates.view(np.int64) - SATURDAY) % 7 < 2)
     padding[weekend[_habitual(repeats(prices.close)[weekend], HABIT)]] = True
     if not padding.any():
         return prices, []
@@ -87,7 +88,7 @@ def _habitual(flags: np.ndarray, span: int) -> np.ndarray:
 
 def _begin_with_daily_bars(prices: Prices) -> Kept:
     """Long histories often begin with weekly or monthly bars, on which "a day" would mean something else."""
-    sparse = np.diff(prices.dates).astype(int) >= WEEK
+    sparse = steps_of(prices.dates) >= WEEK
     if np.count_nonzero(sparse) < SPARSE_BARS:
         return prices, []
     # The daily bars begin where the sparse steps so far lead the daily ones by most.

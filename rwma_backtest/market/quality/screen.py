@@ -11,7 +11,7 @@ from rwma_backtest.errors import DataError, counted, some
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality import false_prices, no_trade
 from rwma_backtest.market.quality.doubts import Doubt, doubts, nonpositive
-from rwma_backtest.market.quality.recent import YEAR, Moves, trailing_sum
+from rwma_backtest.market.quality.recent import YEAR, Moves, steps_of, trailing_sum
 from rwma_backtest.market.quality.rows import SPARSE_BARS, WEEK, keep_trading_days
 from rwma_backtest.notices import Kind, Notice, notices_of
 
@@ -123,7 +123,7 @@ def _holes(prices: Prices) -> Finding:
 
 def _spacing(dates: np.ndarray) -> list[str]:
     """Warnings of bars that are not daily, and of long gaps."""
-    steps = np.diff(dates).astype(int)
+    steps = steps_of(dates)
     if not len(steps):
         return []
     is_daily = 2 * np.count_nonzero(steps == 1) > len(steps)
