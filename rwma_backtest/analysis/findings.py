@@ -45,6 +45,11 @@ class Findings:
         return positions_table(self.backtest)
 
     @cached_property
+    def trade_count(self) -> int:
+        """The rows that a table of all trades would have."""
+        return int(np.count_nonzero(self.backtest.account.bought))
+
+    @cached_property
     def latest_trades(self) -> pd.DataFrame:
         return trades_table(self.backtest, latest=LISTED_TRADES)
 

@@ -143,7 +143,7 @@ def _run_tables(findings: Findings) -> dict[str, str]:
         "-summary.json": json_text(summary_document(summary)),
         "-analysis.json": json_text(findings.analysis),
     }
-    if summary.universe and summary.learner.trades > MOST_FILED_TRADES:
+    if summary.universe and findings.trade_count > MOST_FILED_TRADES:
         tables["-latest-trades.csv"] = frame_csv(trades_table(backtest, latest=MOST_FILED_TRADES))
     else:
         tables["-trades.csv"] = frame_csv(trades_table(backtest))

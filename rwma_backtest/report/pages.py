@@ -71,7 +71,7 @@ def run_page(findings: Findings, charts: Mapping[str, TimeChart], picture: bytes
         analysis=findings.analysis,
         yearly=yearly_returns(backtest, findings.evaluation),
         parts_of_result=page_tables.parts_board(parts_table(backtest)) if summary.universe else None,
-        trades=page_tables.trades_board(findings.latest_trades, summary.learner.trades),
+        trades=page_tables.trades_board(findings.latest_trades, findings.trade_count),
         trip_lines=trip_lines(summary),
         trips=page_tables.trips_board(findings.round_trips, summary),
         costs=Image(costs.title, _svg(costs, PHONE_WIDTH, 2.8)),

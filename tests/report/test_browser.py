@@ -69,6 +69,14 @@ def test_a_day_of_october_2008_reads_as_in_the_file(reader, page):
     assert reader.plot("equity", "view.model.center.at(-1).location") == pd.Timestamp(day).timestamp() * 1000
 
 
+def test_a_typed_date_is_read(driver, page):
+    reader = Reader(driver, DESK)
+    reader.open(page)
+    reader.reach("#day input").send_keys("10102008")
+    reader.wait(lambda: reader.texts("#day output")[0] == "899.22")
+    assert day_read(reader) == "2008-10-10"
+
+
 def test_zooming_and_panning_move_every_chart_and_the_y_axis_follows(reader, page):
     reader.open(page)
     whole = reader.shown_days("equity")

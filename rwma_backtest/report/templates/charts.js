@@ -73,6 +73,7 @@ class Chart {
     range.change.connect(() => this.isDrawing || showDays(range.start / DAY, range.end / DAY));
     box.onpointermove = box.onpointerdown = (event) => {
       const time = this.plotView.frame.x_scale.invert(event.clientX - box.getBoundingClientRect().left);
+      dayInput.blur();
       readDay(Math.round(time / DAY));
     };
   }
@@ -124,7 +125,7 @@ function readDay(day) {
   let row = Math.max(rowAt(days.dates, Math.min(Math.max(day, view.start), view.end)), 0);
   if (days.dates[row] < view.start && row + 1 < days.dates.length) row++;
   currentDay = days.dates[row];
-  dayInput.value = toText(currentDay);
+  if (document.activeElement !== dayInput) dayInput.value = toText(currentDay); // else a date is being typed
   document.querySelectorAll("#day output").forEach((output, at) => {
     const { values, words, unit } = days.readings[at];
     output.textContent = words ? words[values[row]] : write(values[row], unit);
@@ -179,6 +180,7 @@ async function startCharts() {
   matchMedia("(prefers-color-scheme: dark)").onchange = () => charts.forEach((chart) => chart.build());
 
   dayInput.onchange = () => dayInput.value && dayInput.validity.valid && showDay(toDay(dayInput.value));
+  dayInput.onblur = () => readDay(currentDay);
   for (const button of document.querySelectorAll(".ranges button")) {
     button.onclick = () => {
       const { days: length, zoom } = button.dataset;

@@ -16,14 +16,18 @@ function choose(name, board) {
   panel.scrollIntoView();
 }
 
+const isDate = (text) => Number.isFinite(toDay(text));
+
 function followAddress(board) {
   const { chosen, day, from, to } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (board) choose(chosen, board);
-  if (toDay(day) || (toDay(from) && toDay(to))) {
-    if (day) showDay(toDay(day));
-    else showDays(toDay(from) - 2, toDay(to) + 2);
-    const onThePrice = day && document.querySelector("[data-chart=prices], [data-chart=positions]");
-    (onThePrice || document.getElementById("charts")).scrollIntoView();
+  if (isDate(day)) {
+    showDay(toDay(day));
+    const prices = document.querySelector("[data-chart=prices]") ?? document.querySelector("[data-chart=positions]");
+    prices?.scrollIntoView();
+  } else if (isDate(from) && isDate(to)) {
+    showDays(toDay(from) - 2, toDay(to) + 2);
+    document.getElementById("charts").scrollIntoView();
   }
 }
 
