@@ -18,10 +18,10 @@ WIDTHS = {"money": 6, "price": 6, "index": 4, "share": 4, "number": 4, "rough": 
 # The title and unit of each column of the daily table that is shown for the day under the crosshair.
 READINGS = {
     "close": ("Price", "price"),
-    "following": ("Follows", "text"),
     "action": ("Call", "text"),
     "position": ("Position", "share"),
     "equity": ("Equity", "money"),
+    "following": ("Follows", "text"),
 }
 
 

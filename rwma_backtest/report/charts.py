@@ -25,7 +25,7 @@ def run_charts(findings: Findings, over_time: Mapping[str, TimeChart]) -> dict[s
     charts = {name: drawn(chart) for name, chart in over_time.items()}
     charts["costs"] = costs_chart(findings)
     months = partial(_months, returns=monthly_returns(findings.evaluation))
-    charts["months"] = Chart("Return by month, in percent", months, right=0.85)
+    charts["months"] = Chart("Return by month, in percent", months, right=1.05)
     for name, grid in zip(("grid", "grid2", "grid3"), findings.grids, strict=False):
         charts[name] = grid_chart(grid)
     return charts

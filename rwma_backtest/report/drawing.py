@@ -13,7 +13,7 @@ from rwma_backtest.report import canvas
 from rwma_backtest.report.canvas import LOSS_TO_GAIN, MUTED, Chart
 from rwma_backtest.report.series import COLOURS, Series, TimeChart
 
-MOST_MARKS = 100  # of one side. More would hide the price, and a picture cannot be zoomed
+MOST_MARKS = 200  # more would hide the price, and a picture cannot be zoomed
 LONGEST_END_LABEL = 14
 LEGEND_ROW = 0.17  # inches
 
@@ -33,6 +33,7 @@ def _draw(axes: Axes, chart: TimeChart) -> None:
     floor = chart.floor or -np.inf
     if chart.level is not None:
         axes.axhline(chart.level, color=MUTED, linewidth=0.8)
+    marks = sum(len(each.values) for each in chart.series if each.kind in ("buys", "sells"))
     ends, legend = {}, dict[str, Artist]()
     for place, series in enumerate(chart.series):
         colour = COLOURS[series.colour]
@@ -45,7 +46,7 @@ def _draw(axes: Axes, chart: TimeChart) -> None:
             legend[series.label] = _area(axes, series, floor, opacity=1)
         elif series.kind == "shade":
             legend |= _shade(axes, series)
-        elif len(series.values) <= MOST_MARKS:
+        elif marks <= MOST_MARKS:
             marker = "^" if series.kind == "buys" else "v"
             axes.scatter(series.dates, np.maximum(series.values, floor), 16, colour, marker=marker, zorder=4)
     _scale(axes, chart)

@@ -25,7 +25,7 @@ from rwma_backtest.results.summary import Evaluation, Summary
 
 LATEST = "latest.html"
 PICTURE_DPI = 128
-MOST_FILED_TRADES = 250_000  # in a file, and as many round trips. A large joint run has millions
+MOST_FILED_TRADES = 100_000  # in a file, and as many round trips. A large joint run has millions
 MOST_FILED_SYMBOLS = 50  # in a file of positions
 # What each file holds, by the ending of its name.
 CONTENTS = {

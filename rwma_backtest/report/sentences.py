@@ -45,10 +45,10 @@ def _risk(summary: Summary) -> str:
         f"ratio {figure(own.sharpe)} against {figure(held.sharpe)}"
     )
     if summary.beat_holding and (sharpe_lead < -RISK_GAP or smaller_fall < -RISK_GAP):
-        return f"But it paid for that in risk: {figures}."
+        return f"It took more risk for that return: {figures}."
     lost = own.total_return < held.total_return - TIE
     if lost and sharpe_lead > 0 and (sharpe_lead > RISK_GAP or smaller_fall > RISK_GAP):
-        return f"But it earned more for the risk that it took: {figures}."
+        return f"Yet it earned more for the risk that it took: {figures}."
     return ""
 
 

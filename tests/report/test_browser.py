@@ -206,7 +206,7 @@ def test_users_names_stay_text(reader):
         reader.point_at(reader.place_of(chart, "2015-06-01"))
         for name in NAMES:
             assert name in reader.find(f"[data-chart={chart}] .legend").text
-    assert reader.texts("#day output")[0] == result.daily.following[day_read(reader)]
+    assert reader.texts("#day output")[-1] == result.daily.following[day_read(reader)]
     for place, name in enumerate(reader.texts(BOARD), 1):
         reader.click(f"#board tbody tr:nth-child({place}) a")
         reader.wait(lambda name=name: reader.texts("#chosen [data-key=name]") == [name])

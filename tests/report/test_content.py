@@ -22,7 +22,7 @@ from rwma_backtest.report import files
 from rwma_backtest.report.fonts import fonts_for
 from tests.figures import longhand
 from tests.figures.reading import Page, assert_in_order, percent, signed
-from tests.helpers import cli, cli_json, scripted, walk, write
+from tests.helpers import cli, cli_json, follow, scripted, walk, write
 
 TWO = ["always_up", "momentum:days=1"]
 
@@ -192,3 +192,11 @@ def test_a_run_without_a_report_loads_no_drawing_library():
     words = ["-X", "importtime", "-m", "rwma_backtest", "run", "A.csv", "--no-report"]
     imports = subprocess.run([sys.executable, *words], capture_output=True, text=True, check=True).stderr
     assert "numpy" in imports and not re.search(r"\| +(matplotlib|bokeh|jinja2)\b", imports)
+
+
+def test_the_verdict_mentions_risk_where_that_tells_another_story():
+    close = np.cumprod(np.tile([1.02, 0.99, 1.02, 1.02, 0.99, 1.02, 0.97, 0.98, 1.0, 1.0], 30)) * 100
+    votes = np.tile([0, 0, 0, 0, 0, 0, 0, 0, 0, 1], 30) * (np.arange(300) % 40 < 10)  # only before some rises
+    verdict = follow(votes, close).summary()["verdict"]
+    fall = 1 - 0.97 * 0.98
+    assert_in_order(verdict, "lost to buy-and-hold", "earned more for the risk", "fall was 0%", f"{fall:.0%}")

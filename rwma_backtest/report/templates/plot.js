@@ -135,7 +135,8 @@ function fitHeights(plot, heights, isLog) {
 
 /** Over a decade or two, Bokeh's own ticks are evenly spaced, which leaves the lower half of a log scale bare. */
 function logTicker(start, end) {
-  if (end / start < 6 || end / start > 300) return new Bokeh.LogTicker();
+  if (end / start < 6) return new Bokeh.BasicTicker();
+  if (end / start > 300) return new Bokeh.LogTicker();
   const decade = 10 ** Math.floor(Math.log10(start));
   return new Bokeh.FixedTicker({ ticks: [1, 10, 100, 1000].flatMap((power) => [1, 2, 5].map((step) => step * power * decade)) });
 }
