@@ -41,8 +41,8 @@ def _risk(summary: Summary) -> str:
     own, held = summary.learner, summary.buy_and_hold
     sharpe_lead, smaller_fall = own.sharpe - held.sharpe, own.max_drawdown - held.max_drawdown
     figures = (
-        f"its deepest fall was {share(-own.max_drawdown, 0)} against {share(-held.max_drawdown, 0)}, and its Sharpe "
-        f"ratio {figure(own.sharpe)} against {figure(held.sharpe)}"
+        f"its deepest fall was {share(abs(own.max_drawdown), 0)} against {share(abs(held.max_drawdown), 0)}, and its "
+        f"Sharpe ratio {figure(own.sharpe)} against {figure(held.sharpe)}"
     )
     if summary.beat_holding and (sharpe_lead < -RISK_GAP or smaller_fall < -RISK_GAP):
         return f"It took more risk for that return: {figures}."
