@@ -18,6 +18,7 @@ GROUPS = (
     "learners",
     "reading",
     "portfolios",
+    "joint",
     "mornings",
     "ensembles",
 )

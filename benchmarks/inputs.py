@@ -7,6 +7,7 @@ import pandas as pd
 
 REAL = Path(__file__).parents[2] / "shared" / "data" / "prices"
 CROSSOVERS = "{}:fast=2..101:slow=102..201"
+SIXTY_CROSSOVERS = "sma_cross:fast=5..30..5:slow=110..200..10"
 MIXED = {
     10_000: ["sma_cross:fast=2..51:slow=52..151", "rsi_reversion:days=2..31:low=1..40", "momentum:days=1..250"],
     100_000: ["sma_cross:fast=2..251:slow=2..201", "ema_cross:fast=2..181:slow=2..201", "momentum:days=1..250"],
@@ -33,6 +34,12 @@ def made_up(days: int, seed: int = 0) -> pd.DataFrame:
 def saved(frame: pd.DataFrame, name: str) -> Path:
     frame.to_csv(name)
     return Path(name)
+
+
+def folder_of(symbols: int, name: str) -> list[Path]:
+    """Files of 20 years each."""
+    Path(name).mkdir()
+    return [saved(made_up(5040, seed), f"{name}/S{seed}.csv") for seed in range(symbols)]
 
 
 def century() -> Path:

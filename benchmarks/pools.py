@@ -41,7 +41,7 @@ def rows() -> Iterator[str]:
         ours = partial(figures, prices, inputs.CROSSOVERS.format(f"{average.lower()}_cross"))
         times = in_turn(ours, peers.raptor_crossovers(prices, average, range(2, 102), range(102, 202)))
         yield faster(f"10,000 {average} crossovers, {name}", "raptorbt", times)
-    ours = partial(figures, sp500, "sma_cross:fast=5..30..5:slow=110..200..10")
+    ours = partial(figures, sp500, inputs.SIXTY_CROSSOVERS)
     peer = peers.raptor_crossovers(sp500, "SMA", range(5, 35, 5), range(110, 210, 10))
     yield faster("60 crossovers", "raptorbt", in_turn(ours, peer, 21))
     yield alone("The default pool, with its summary", seconds(lambda: rb.backtest(sp500).summary()))

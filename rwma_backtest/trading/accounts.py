@@ -145,6 +145,8 @@ def _value_sum(
         for s in range(len(units)):
             if close[day, s] > 0:
                 cash -= short_charge(units[s], short_fees[day] * close[day, s])
+                if closed_out[day, s] and not when_flat[day]:  # which may begin or end a round trip too
+                    when_flat[day] = cash - price_paid(-units[s], close[day, s], cost)
                 cash -= price_paid(closed_out[day, s], close[day, s], cost)
                 invested += (units[s] + closed_out[day, s]) * close[day, s]
             units[s] += closed_out[day, s]

@@ -70,6 +70,8 @@ def keep_books(
     if isinstance(targets, Targets):
         books = trade_jointly(targets, market, terms, shares, with_risk)
         return books._replace(tally=_with_risk(books, market)) if with_risk else books
+    if targets.dtype != np.int8 and (targets == np.rint(targets)).all():
+        targets = targets.astype(np.int8)  # which spares most runs from compiling the kernel for floats too
     targets = np.ascontiguousarray(targets)
     length, count = targets.shape
     days = Days.of(market, terms)
@@ -162,7 +164,8 @@ def _trade(
             closed[side, i] = won[side, i] = gains[side, i] = losses[side, i] = 0.0
     # A byte per account says whether it has an order. Read as words, eight quiet accounts are passed over at once.
     order_words = np.empty((count + 7) // 8, np.uint64)
-    order_words[:] = 0
+    for word in range(len(order_words)):
+        order_words[word] = 0
     has_order, queue = order_words.view(np.uint8), np.empty(count + 8, np.int64)
 
     for day in range(len(close)):

@@ -36,3 +36,10 @@ def test_the_inequality_holds_on_every_day(path, long_only):
 def test_the_mixture_of_one_short_earns_the_interest_of_that_expert(fill):
     result = rb.backtest(walk(), strategies="always_down", learner="wealth", interest_pct=5, fill=fill)
     assert result.summary()["learner"]["total_return"] == pytest.approx(result.experts.total_return.iloc[0])
+
+
+def test_a_round_trip_may_begin_where_a_ruined_expert_is_closed_out():
+    prices = bars([100, 150, 200, 220])
+    options = {"learner": "wealth", "cost_bps": 0, "fill": "close", "splits": "none"}
+    (trip,) = rb.backtest(prices, strategies=["always_up", "always_down"], **options).round_trips.to_dict("records")
+    assert (trip["entry"], trip["return"]) == (prices.index[2], pytest.approx(0.1))
