@@ -8,9 +8,10 @@ import numpy as np
 from rwma_backtest.analysis.calls import next_call
 from rwma_backtest.analysis.cautions import notices_on
 from rwma_backtest.analysis.evaluate import command_of
-from rwma_backtest.daily.entries import BacktestDay, Decision
+from rwma_backtest.daily.entries import BacktestDay
 from rwma_backtest.engine.backtest import Backtest
 from rwma_backtest.engine.joint_window import JointWindow
+from rwma_backtest.engine.rule_run import RuleRun
 from rwma_backtest.engine.symbol_window import SymbolWindow
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.prices import Prices
@@ -18,6 +19,7 @@ from rwma_backtest.notices import Notice
 from rwma_backtest.results.summary import Call
 from rwma_backtest.trading.fills import AT_NEXT_CLOSE, by_symbol
 from rwma_backtest.trading.orders import ordinary_gap, shares_after
+from rwma_backtest.trading.targets import Targets
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,6 @@ class SymbolEnd:
     quote: float  # the same, before any adjustment
     gap: float  # how far from that it may ordinarily open, as a share
     fills_at_close: bool  # since its opens are missing or stale
-
-    @property
-    def decision(self) -> Decision:
-        """The part of the call that the journal keeps."""
-        call = self.call
-        return Decision(call.as_of, call.action, call.p_up, call.p_down, call.position, call.order is not None)
 
 
 def account_end(backtest: Backtest) -> AccountEnd:
@@ -105,11 +101,20 @@ def prices_of(backtest: Backtest) -> list[Prices]:
     return [window.universe.prices[name] for name in window.symbols]
 
 
-def days_since(backtest: Backtest, column: int, since: date) -> list[BacktestDay]:
-    """One symbol's days from `since` on, and at least its last."""
+def days_since(backtest: Backtest, since: date) -> list[list[BacktestDay]]:
+    """Each symbol's days from `since` on, and at least its last."""
     dates, account = backtest.window.dates, backtest.account
     rows = slice(min(np.searchsorted(dates, np.datetime64(since)), len(dates) - 1), None)
-    positions, orders = by_symbol(account.position)[rows, column], by_symbol(account.has_order)[rows, column]
-    return list(
-        map(BacktestDay, dates[rows].tolist(), positions.tolist(), orders.tolist(), account.equity[rows].tolist())
-    )
+    days, equity = dates[rows].tolist(), account.equity[rows].tolist()
+    positions, orders = by_symbol(account.position)[rows].T.tolist(), _has_order(backtest)[rows].T.tolist()
+    return [list(map(BacktestDay, days, *own, equity)) for own in zip(positions, orders, strict=True)]
+
+
+def _has_order(backtest: Backtest) -> np.ndarray:
+    """Days x symbols. An allocation's row is an order even at its very target, from which it may drift by the fill."""
+    has_order, learner = by_symbol(backtest.account.has_order), backtest.learner
+    if not isinstance(learner, RuleRun) or not backtest.window.market.is_joint:
+        return has_order
+    targets = learner.targets(backtest.settings.seed)
+    assert isinstance(targets, Targets)
+    return has_order | targets.renewed

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from rwma_backtest.daily.backtest import AccountEnd, SymbolEnd, account_end, days_since, prices_of, symbol_ends
-from rwma_backtest.daily.entries import BacktestDay, Record, subject_of
+from rwma_backtest.daily.entries import BacktestDay, Decision, Record, subject_of
 from rwma_backtest.daily.joining import join
 from rwma_backtest.daily.journal import Journal
 from rwma_backtest.daily.plugin_code import PluginCode
@@ -65,6 +65,12 @@ class SymbolDraft:
     traded: Prices  # as the backtest saw them, as far back as a call may need scoring
     news: News
     days: list[BacktestDay]  # that the record may lack
+
+    @property
+    def decision(self) -> Decision:
+        """The part of the call that the journal keeps."""
+        call = self.end.call
+        return Decision(call.as_of, call.action, call.p_up, call.p_down, call.position, self.days[-1].has_order)
 
 
 @dataclass(frozen=True)
@@ -170,9 +176,9 @@ def _draft(backtest: Backtest, members: list[Member], pool: Pool, settings: Sett
 
     symbols = []
     parts = zip(members, symbol_ends(backtest, account), prices_of(backtest), all_news, strict=True)
-    for column, (member, end, traded, news) in enumerate(parts):
+    for (member, end, traded, news), days in zip(parts, days_since(backtest, since), strict=True):
         news = replace(news, since=min(news.since, since))
-        symbols.append(SymbolDraft(member, end, traded.since(news.since), news, days_since(backtest, column, since)))
+        symbols.append(SymbolDraft(member, end, traded.since(news.since), news, days))
     return Draft(account, symbols, begins_records, settings)
 
 

@@ -32,7 +32,7 @@ class Decision:
     p_up: float
     p_down: float | None  # None where the learner did not state it
     position: float  # the share of equity to hold
-    has_order: bool | None  # whether the backtest trades to get there. None in a call from before format 3
+    has_order: bool | None  # whether the backtest gives an order to get there. None in a call from before format 3
 
 
 @dataclass(frozen=True)

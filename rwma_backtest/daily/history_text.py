@@ -13,7 +13,7 @@ from rwma_backtest.errors import counted, some
 from rwma_backtest.formats import BLANK, change, figure, share
 from rwma_backtest.market.prices import date_index
 from rwma_backtest.report import calls
-from rwma_backtest.report.terminal.printing import say, say_whole, table
+from rwma_backtest.report.terminal.printing import say, say_whole
 from rwma_backtest.specs import spell
 
 SHOWN_CALLS = 30
@@ -62,7 +62,7 @@ def _show_track(track: TrackRecord, with_money: bool) -> None:
     record, shown = track.record, track.calls[-SHOWN_CALLS:]
     say(f"{record.subject.symbol}, record {record.number}, begun on {record.recorded_at.date()}", style="bold")
     say(f"{record.subject.source} {_setup(track)}")
-    table(["As of", "Call", "Recorded", "Result", "Vote up", "Move"], map(_cells, shown), left=4)
+    show_rows(["As of", "Call", "Recorded", "Result", "Vote up", "Move"], map(_cells, shown), figures=(4, 5))
     _show_score(len(track.calls) - len(shown), track.hit_rate, track.scored, track.late)
     if with_money and track.money:
         returns = (f"{TITLES[name].lower()} {change(track.money.total_return(name), 2)}" for name in track.money.curves)
@@ -104,7 +104,8 @@ def _show_money(portfolio: Portfolio, cash: float) -> None:
         return
     days = f"from {money.dates[0]} to {money.dates[-1]}"
     say(f"What {cash:,.10g} would have made in {_symbols(portfolio)} {days}, after costs", style="bold")
-    table(["", "Equity", "Profit", "Return"], (_money_cells(money, name, cash) for name in money.curves))
+    rows = (_money_cells(money, name, cash) for name in money.curves)
+    show_rows(["", "Equity", "Profit", "Return"], rows, figures=(1, 2, 3))
     if money.missed_days:
         say(f"On {counted(money.missed_days, 'day')} without a call in time, the last position was kept.")
     if isinstance(portfolio.tracks[0].record.setup.option("interest_pct"), str):

@@ -99,13 +99,14 @@ class Morning:
     failed: dict[str, str]  # why a symbol has no call
     any_outdated: bool  # some have none only because their prices could not be refreshed
     weights_fault: str | None  # why the symbols' weights could not be used, so that they count as equal
+    is_joint: bool
     journal: Path
     replay: date | None  # if this is the morning after that past day
 
     @property
     def joint(self) -> AccountEnd | None:
         """The account that all the symbols share, if they do."""
-        return self.signals[0].account if self.signals and self.signals[0].record.setup.universe else None
+        return self.signals[0].account if self.is_joint and self.signals else None
 
     @property
     def is_sound(self) -> bool:

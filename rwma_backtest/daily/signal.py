@@ -86,13 +86,12 @@ def daily_signals(
         work = _Round(watchlist, pool, settings, occasion, partial(writing, path))
     work.failed.update(watchlist.failed)
 
+    joint = is_joint(watchlist, pool, settings)
+    make_calls = _call_jointly if joint else _call_separately
     if replay or not path.exists() or _bring_up_to_date(work):
-        if is_joint(watchlist, pool, settings):
-            _call_jointly(work)
-        else:
-            _call_separately(work)
-    signals, weights_fault = _with_shares(work)
-    return Morning(tuple(signals), work.failed, work.any_outdated, weights_fault, path, replay)
+        make_calls(work)
+    signals, weights_fault = (work.signals, None) if joint else _with_shares(work)
+    return Morning(tuple(signals), work.failed, work.any_outdated, weights_fault, joint, path, replay)
 
 
 def _bring_up_to_date(work: _Round) -> bool:
@@ -203,7 +202,7 @@ def _enter(journal: Journal, draft: Draft) -> Iterator[Signal]:
             first_bar = member.prices.dates[0].item()
             record = journal.add_record(member.subject, member.setup, first_bar, draft.end.start, timing.now, account)
             account = record.account
-        call = Call(symbol.end.decision, symbol.end.close, draft.end.data_hash, cut_short, __version__, timing.now)
+        call = Call(symbol.decision, symbol.end.close, draft.end.data_hash, cut_short, __version__, timing.now)
         entry = enter_call(journal, record, call, symbol.news, timing)
         enter_backtest(journal, record, symbol.days)
         score_calls(journal, record, symbol.traded, timing, symbol.news.since)
@@ -245,8 +244,8 @@ def _with_shares(work: _Round) -> tuple[list[Signal], str | None]:
 
     As in a backtest, the cash of a symbol that failed stays idle.
     """
-    if not work.signals or work.signals[0].record.setup.universe:
-        return work.signals, None
+    if not work.signals:
+        return [], None
     shares, fault = Shares(work.settings), None
     weights = [shares.weight_of(signal.name, signal.symbol.other_names) for signal in work.signals]
     idle = sum(map(shares.weight_of, work.failed))

@@ -17,6 +17,8 @@ def show_morning(morning: Morning, details: bool, with_command: bool) -> None:
         say(f"After the close of {as_of}. Held and Target are shares of the whole account.", style="bold")
         show_rows(["Symbol", "Today", "Held", "Target", "Vote up", "Note"], map(_cells, signals), figures=(2, 3, 4))
     say(*(f"{name}: NO CALL" for name in morning.failed), style="bold")
+    if morning.is_joint and morning.failed:
+        say("A joint account has no call without all of its symbols.")
     if morning.joint and morning.joint.call.following:
         say(f"The learner follows {morning.joint.call.following}.")
     say(*alarms_on(morning))

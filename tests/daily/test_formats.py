@@ -38,29 +38,30 @@ def test_its_closes_serve_for_revisions_and_for_joining(signal):
     assert signal(bars([100, 101, 99, 97, 102, 103])[2:], *FOLLOW)["record"] == 1
 
 
-@pytest.mark.parametrize("name", ["journal-format-1.sql", "journal-format-1-spoiled.sql"])
+@pytest.mark.parametrize("name", ["journal-format-1.sql", "journal-format-1-spoiled.sql", "journal-format-2.sql"])
 def test_every_row_survives_the_migration(signal, name):
     restore(name)
     old, shown = tables(), records()
     signal(bars(CLOSES), "-s", "always_up", "--end", "2024-03-06", status=3)
     new = tables()
-    assert "batches" in new
-    for table in ("records", "calls", "outcomes", "revisions"):
+    assert "backtest_days" in new
+    for table in old.keys() - {"seen"}:
         for before, after in zip(old[table], new[table][: len(old[table])], strict=True):
             before.pop("fingerprint", None)
             assert before.items() <= after.items()
     assert records()[:-1] == shown
 
 
-def test_format_1_is_read_without_writing(signal, monkeypatch):
-    restore("journal-format-1.sql")
+@pytest.mark.parametrize("name", ["journal-format-1.sql", "journal-format-2.sql"])
+def test_an_older_format_is_read_without_writing(signal, monkeypatch, name):
+    restore(name)
     before, connect = JOURNAL.read_bytes(), sqlite3.connect
 
     def read_only(path, **options):  # a file's permissions would not stop root
         return connect(path if path == ":memory:" else f"file:{path}?mode=ro", uri=True, **options)
 
     monkeypatch.setattr(sqlite3, "connect", read_only)
-    assert results() == ["hit", "pending"]
+    assert (results()[0], results()[-1]) == ("hit", "pending")
     assert JOURNAL.read_bytes() == before
 
 

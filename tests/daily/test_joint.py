@@ -4,11 +4,16 @@ import pandas as pd
 import pytest
 
 import rwma_backtest as rb
-from tests.daily.helpers import JOURNAL, records
+from rwma_backtest.daily import setup
+from tests.daily.helpers import JOURNAL, records, restore
 from tests.helpers import cli, cli_json, walk, write
 
 PRICES = {name: walk(400, seed) for seed, name in enumerate("ABC")}
 DAYS = PRICES["A"].index
+SHORT = {
+    "A": pd.DataFrame({"close": [100.0, 101, 99, 98, 102, 103]}, DAYS[:6]),
+    "B": pd.DataFrame({"close": [50.0, 49, 52, 53, 51, 54]}, DAYS[:6]),
+}
 POOL = ["rotation:days=5:top=1", "fixed_mix:every=day", "momentum:days=2"]
 FLAGS = [word for spec in POOL for word in ("-s", spec)]
 
@@ -123,3 +128,13 @@ def test_a_market_that_is_shut_on_weekends_is_scored_once(set_clock):
     assert portfolio["scored"] == 14
     assert portfolio["hit_rate"] == pytest.approx(same_days["hit_rate"])
     assert portfolio["money"]["followed"] == pytest.approx(same_days["total_return"])
+
+
+def test_a_joint_account_of_format_3_goes_on(morning, monkeypatch):
+    monkeypatch.setattr(setup, "METHOD_CHANGES", setup.METHOD_CHANGES[:1])
+    restore("journal-format-3.sql")
+    found = morning(6, "-s", "fixed_mix:every=day", symbols="AB", prices=SHORT)
+    assert numbers(found) == [1, 2] and not found["signals"][0]["notes"]
+    (portfolio,) = cli_json("signal", "--history", "--no-report")["portfolios"]
+    same_days = rb.backtest(SHORT, strategies="fixed_mix:every=day", start=DAYS[3]).summary()["learner"]
+    assert portfolio["money"]["followed"] == portfolio["money"]["backtest"] == pytest.approx(same_days["total_return"])

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import rwma_backtest as rb
+from rwma_backtest.daily import signal as daily_signal
 from tests.daily.helpers import FOLLOW, JOURNAL, PRICES, records, results, tables
 from tests.helpers import bars, cli, cli_json, command
 
@@ -104,6 +105,21 @@ def test_runs_at_once_record_one_call(signal):
     processes = [subprocess.Popen(command("signal", "--json"), stdout=subprocess.PIPE) for _ in range(3)]
     assert [json.loads(process.communicate()[0])["signals"][0]["record"] for process in processes] == [1, 1, 1]
     assert [len(record["calls"]) for record in records()] == [1]
+
+
+def test_a_run_that_another_overtakes_goes_on_from_that_ones_start(signal, monkeypatch):
+    draft_alone = daily_signal.draft_alone
+
+    def overtaken(*arguments, **keywords):
+        draft = draft_alone(*arguments, **keywords)
+        monkeypatch.setattr(daily_signal, "draft_alone", draft_alone)
+        PRICES[:300].to_csv("A.csv")
+        rb.signal("A.csv", workspace=".")
+        return draft
+
+    monkeypatch.setattr(daily_signal, "draft_alone", overtaken)
+    assert signal(PRICES)["start"] == rb.backtest(PRICES[:300]).summary()["start"]
+    assert [len(record["calls"]) for record in records()] == [2]
 
 
 def test_a_kill_in_mid_write_loses_nothing(signal):
