@@ -127,6 +127,7 @@ def test_what_cannot_be_read_is_an_error_and_never_zero(rows, message):
         ("Symbol,Quantity,Quantity\nSPY,5,6", "two columns"),
         ("Symbol;Quantity\nSPY;1.200\nCASH;5", "ambiguous"),
         ("Symbol,Quantity,Value\nCASH,1,5000", "that differ"),
+        ("Symbol,Date/Time,Quantity\nSPY,2026-06-01 09:30,-5", "these are trades"),
         ("symbol,side,units\nSPY,BUY,5", "these are trades"),
         ("Symbol,Quantity\n" + "SPY,1\n" * 100_001, "limit of 100,000 rows"),
     ],

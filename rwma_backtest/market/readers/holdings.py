@@ -25,10 +25,12 @@ _NAMES = {
         totalquantity position anzahl stuck stuckzahl bestand quantite cantidad aantal""",
     "value": "marketvalue currentvalue mktval mktvalue totalvalue positionvalue value wert valeur",
     "price": "lastprice currentprice marketprice markprice shareprice closeprice last price kurs",
-    "side": "side longshort direction action buysell transactiontype positiontype position type",
+    "side": "side longshort direction action buysell transactiontype transcode positiontype position type",
     "account": "accountnumber accountid account accountname",
 }
-_OF_TRADES = {"tradedate", "transactiondate", "transactiontype", "datetime"}  # in the header of a second table
+_OF_TRADES = {"transactiondate", "activitydate", "datetime"}  # columns that only a list of trades has
+_OF_TRADES_OR_LOTS = {*_OF_TRADES, "tradedate", "transactiontype"}
+_EXPORT_POSITIONS = "so these are trades. Export the positions instead."
 _TRADE = re.compile(r"(you )?(buy|sell|bought|sold)\b.*", re.IGNORECASE)
 _TOTAL = re.compile(r"((sub-?)?totals?|summe|gesamt)\b.*|.* (sub-?)?totals?\W*|(?-i:Sum)", re.IGNORECASE)
 _SUMS_ITS_LOTS = {"total", "subtotal", "summary"}
@@ -78,6 +80,9 @@ def read_statement(contents: list[str | pd.DataFrame], decimal: str | None) -> S
     if len(tables) > 1:
         raise DataError(f"{len(tables)} sheets hold a table of holdings. Save the one account's sheet on its own.")
     ((text, header),) = tables
+    for name in header.names:
+        if fold(name) in _OF_TRADES:
+            raise DataError(f"it has a column {name!r}, {_EXPORT_POSITIONS}")
     rows = dict(_rows(text, header))
     mark = _decimal_mark(list(rows.values()), header, decimal)
     lots = [_lot(number, row, header, mark) for number, row in rows.items()]
@@ -128,7 +133,7 @@ def _rows(text: str, header: _Header) -> Iterator[tuple[int, Row]]:
             if row == header.names or not any(row):
                 continue
             if _columns_in(row):
-                if _OF_TRADES.intersection(map(fold, row)):
+                if _OF_TRADES_OR_LOTS.intersection(map(fold, row)):
                     return
                 raise DataError(f"row {number} starts a second table with other columns. Keep one table in the file.")
             yield number, row
@@ -155,7 +160,7 @@ def _decimal_mark(rows: list[Row], header: _Header, chosen: str | None) -> str:
 def _lot(number: int, row: Row, header: _Header, mark: str) -> Lot:
     cells = {role: cell_at(row, header.columns[role]) if role in header.columns else "" for role in _NAMES}
     if _TRADE.fullmatch(cells["side"]):
-        raise DataError(f"row {number} says {cells['side']!r}, so these are trades. Export the positions instead.")
+        raise DataError(f"row {number} says {cells['side']!r}, {_EXPORT_POSITIONS}")
     quantity, fault = _number(cells["quantity"], mark), None
     if any(row[len(header.names) :]):
         fault = "has more cells than the header has names. Put numbers that contain the separator in quotes"
