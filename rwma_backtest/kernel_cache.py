@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 
 @cache
@@ -47,9 +48,13 @@ class KernelCache(caching.FunctionCache):
     _impl_class = _SealedEntries
 
     def load_overload(self, signature: object, context: object) -> object:
-        """The compiled kernel, or None if it must be compiled."""
+        """The compiled kernel, or None if it must be compiled.
+
+        numba's own method first imports its whole compiler, a quarter of a command's time. Running needs only this.
+        """
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file fails in many ways
             with suppress(OSError):
                 self.flush()
