@@ -163,7 +163,7 @@ def _outcome(backtest: Backtest, row: int) -> Outcome | None:
     if window.market.is_joint:
         lead = window.leads(backtest.calls)[row]
         result = result_of(int(np.sign(lead)) * (abs(lead) > TIE), int(window.scored[row]))
-        before, after = window.holding.equity[row : row + 2].tolist()
+        before, after = window.holding_equity[row : row + 2].tolist()
     else:
         result = result_of(int(np.sign(backtest.calls[row])), int(window.outcomes[row]))
         before, after = window.market.close[row : row + 2].tolist()

@@ -69,7 +69,7 @@ def _too_much_money(window: Window) -> Notice | None:
     beyond_chance = sharpes[best] - _best_of_many(len(window.experts)) / math.sqrt(years_of(window.dates))
     if beyond_chance <= BELIEVABLE_SHARPE:
         return None
-    close = window.holding.equity if window.market.is_joint else window.market.close
+    close = window.holding_equity if window.market.is_joint else window.market.close
     holding = measure_curve(close / close[0], window.dates, window.market.interest, trades=1)
     if beyond_chance <= abs(holding.sharpe[0]):
         return None

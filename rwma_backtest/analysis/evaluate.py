@@ -19,7 +19,7 @@ from rwma_backtest.market.prices import Prices
 from rwma_backtest.results.summary import Assumptions, Evaluation, Figures, Summary, TripSummary
 from rwma_backtest.settings.repeat import repeat_command
 from rwma_backtest.trading.fills import count_fills
-from rwma_backtest.trading.round_trips import RoundTrips, measure_trips, round_trips_of
+from rwma_backtest.trading.round_trips import RoundTrips, measure_trips
 
 SIDES = {"all": (1, -1), "long": (1,), "short": (-1,)}
 
@@ -40,7 +40,7 @@ def evaluate(backtest: Backtest) -> Evaluation:
             rows["benchmark"], curves["benchmark"] = benchmark.figures, benchmark.equity
         evaluation = _evaluation(backtest, rows, curves)
 
-    trips = round_trips_of(backtest.account, window.market, window.terms)
+    trips = backtest.round_trips
     summary = replace(
         evaluation.summary,
         growth_lead=lead_of_a_win(curves, window.dates),

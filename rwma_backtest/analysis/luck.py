@@ -97,7 +97,7 @@ def _halves(window: Window) -> Halves:
         first_return=float(early.expert_money.total_return[winner]),
         second_return=float(later_returns[winner]),
         second_rank=1 + int(np.count_nonzero(later_returns > later_returns[winner])),
-        second_buy_and_hold=float(late.holding.equity[-1] - 1),
+        second_buy_and_hold=float(late.holding_equity[-1] - 1),
     )
 
 

@@ -14,7 +14,7 @@ from rwma_backtest.results.summary import Evaluation, Summary
 from rwma_backtest.trading.draws import ACTIONS, sides_of
 from rwma_backtest.trading.fills import AT_LAST_CLOSE, FILL_NAMES, by_symbol
 from rwma_backtest.trading.metrics import daily_returns
-from rwma_backtest.trading.round_trips import measure_trips, round_trips_of
+from rwma_backtest.trading.round_trips import measure_trips
 from rwma_backtest.trading.targets import Targets
 
 
@@ -32,8 +32,8 @@ def daily_table(trader: Trader) -> pd.DataFrame:
         "position": by_symbol(trader.account.position).sum(axis=1),
         "equity": equity * cash,
         "return": _returns(equity),
-        "buy_and_hold": window.holding.equity * cash,
-        "buy_and_hold_return": _returns(window.holding.equity),
+        "buy_and_hold": window.holding_equity * cash,
+        "buy_and_hold_return": _returns(window.holding_equity),
     }
     return _frame(columns, date_index(window.dates))
 
@@ -55,7 +55,7 @@ def _by_date_and_symbol(window: Window, values: np.ndarray) -> pd.DataFrame:
 def parts_table(trader: Trader) -> pd.DataFrame:
     """A row per symbol. The parts, with the interest on the cash, add up to the net return."""
     window, account = trader.window, trader.account
-    parts = round_trips_of(account, window.market, window.terms).profits_by_symbol(len(window.symbols))
+    parts = trader.round_trips.profits_by_symbol(len(window.symbols))
     columns = {
         "part": parts,
         "profit": parts * trader.settings.cash,
@@ -133,7 +133,7 @@ def trades_on(trader: Trader, days: slice) -> pd.DataFrame:
 def round_trips_table(trader: Trader) -> pd.DataFrame:
     """A row per round trip. One that is still open has no exit, and its figures run to the last close."""
     window = trader.window
-    trips, dates = round_trips_of(trader.account, window.market, window.terms), date_index(window.dates)
+    trips, dates = trader.round_trips, date_index(window.dates)
     columns = {"symbol": np.array(window.symbols, object)[trips.symbol]} if window.market.is_joint else {}
     columns |= {
         "entry": dates[trips.entry],

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.accounts import Account, follow_targets
+from rwma_backtest.trading.round_trips import RoundTrips, round_trips_of
 from rwma_backtest.trading.targets import Targets
 
 WORTH_A_THREAD = 200_000  # votes
@@ -37,6 +38,10 @@ class Trader:
     settings: Settings
     calls: np.ndarray  # after each close, in the units of the votes. In a joint run, days x symbols
     account: Account
+
+    @cached_property
+    def round_trips(self) -> RoundTrips:
+        return round_trips_of(self.account, self.window.market, self.window.terms)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from rwma_backtest.trading.targets import Targets
 @dataclass(frozen=True, kw_only=True)
 class JointWindow(Window):
     universe: UniversePrices  # up to the end, the warm-up included
+    prices_hash: str
     shares: np.ndarray  # on those dates x symbols: each one's share of the equity, if all are held
     votes: Targets
 
@@ -27,7 +28,7 @@ class JointWindow(Window):
 
     @property
     def data_hash(self) -> str:
-        return self.series.digest(self.universe)
+        return self.series.digest(self.prices_hash, self.dates[-1])
 
     @property
     def holding_targets(self) -> np.ndarray:

@@ -1,7 +1,7 @@
 """One symbol's part in a joint run: its prices and the strategies' votes on it. Workers make these side by side."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from rwma_backtest.trading.joint_market import OwnFills
 @dataclass(frozen=True)
 class Listing:
     prices: Prices  # after the screen
+    digest: str  # of all their columns, though they may have kept fewer
     fills: OwnFills
     full: int
     has_voted: np.ndarray  # true or false for each of the pool's voters
@@ -54,6 +55,21 @@ def list_symbol(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Li
         has_voted = np.isin(pool.voters.names, votes.experts.names)
         table, ready = np.zeros((len(dates), len(has_voted)), np.int8), np.full(len(has_voted), len(dates))
         table[:, has_voted], ready[has_voted] = votes.table, votes.ready
-    own_fills = OwnFills.of(screened, market, settings.fill)
-    listing = Listing(screened.prices, own_fills, votes.full, has_voted, ready.astype(int), polled.lags, notices)
+    is_read_by_plugins = any(not each.built_in for each in set(pool.allocations.strategies))
+    listing = Listing(
+        prices=screened.prices if is_read_by_plugins else _lightened(screened.prices),
+        digest=screened.prices.digest(),
+        fills=OwnFills.of(screened, market, settings.fill),
+        full=votes.full,
+        has_voted=has_voted,
+        ready=ready.astype(int),
+        lags=polled.lags,
+        notices=notices,
+    )
     return Listed(listing, table)
+
+
+def _lightened(prices: Prices) -> Prices:
+    """All that the built-in allocations and the morning's orders read, which takes half the room."""
+    columns = {name: values for name, values in prices.columns.items() if name in ("open", "close")}
+    return replace(prices, columns=columns).noting(quotes=(prices.dates[-1:], np.array([prices.last_quote])))

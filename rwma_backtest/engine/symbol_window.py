@@ -31,7 +31,7 @@ class SymbolWindow(Window):
 
     @property
     def data_hash(self) -> str:
-        return self.series.digest(self.prices)
+        return self.series.digest(self.prices.digest(), self.dates[-1])
 
     @property
     def holding_targets(self) -> np.ndarray:

@@ -17,7 +17,6 @@ from rwma_backtest.experts.strategy import Experts
 from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.notices import Notice
 from rwma_backtest.settings import Settings
-from rwma_backtest.trading.accounts import Account, follow_targets
 from rwma_backtest.trading.books import Books, Tally
 from rwma_backtest.trading.fills import Market, by_symbol, in_any_symbol
 from rwma_backtest.trading.ledger import keep_books
@@ -152,9 +151,10 @@ class Window(ABC):
         return tally.days_invested / (len(self) - 1)
 
     @cached_property
-    def holding(self) -> Account:
-        """Buy-and-hold."""
-        return follow_targets(self.holding_targets, self.market, self.terms)
+    def holding_equity(self) -> np.ndarray:
+        """That of buy-and-hold, at each close."""
+        targets = self.as_table(self.full * self.holding_targets)
+        return keep_books(targets, self.market, self.terms, self.full, curves=True, with_risk=False).curves[:, 0]
 
     @property
     def best_by_hit_rate(self) -> int:

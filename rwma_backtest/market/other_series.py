@@ -15,7 +15,6 @@ from rwma_backtest.market.quality.recent import YEAR, Moves
 from rwma_backtest.market.quality.rows import drop_padding
 from rwma_backtest.market.quality.screen import screen
 from rwma_backtest.market.sources import find_sources, load, only, pick, read_frame
-from rwma_backtest.market.universe import UniversePrices
 from rwma_backtest.settings import Settings
 from rwma_backtest.settings.checks import MOST_INTEREST
 
@@ -46,15 +45,15 @@ class OtherSeries:
             said.append(f"The interest rates end on {self.rates.dates[-1]}. The last, {last}, is used from then on.")
         return said
 
-    def digest(self, prices: Prices | UniversePrices) -> str:
-        """A hash of a run's own prices, and of these series as far as those go."""
+    def digest(self, of_prices: str, end: np.datetime64) -> str:
+        """A hash of a run's own prices, which have the hash `of_prices`, and of these series up to their `end`."""
         if not self.all:
-            return prices.digest()
+            return of_prices
         named = {f"other {name}": each for name, each in self.others.items()}
-        digest = hashlib.sha256(prices.digest().encode())
+        digest = hashlib.sha256(of_prices.encode())
         for name, each in sorted({**named, "rates": self.rates, "benchmark": self.benchmark}.items()):
             if isinstance(each, Prices):
-                known = each[: np.searchsorted(each.dates, prices.dates[-1], side="right")]
+                known = each[: np.searchsorted(each.dates, end, side="right")]
                 digest.update(f"{name}={known.digest()}".encode())
         return digest.hexdigest()[:16]
 

@@ -1,6 +1,7 @@
 """Clean prices, with where they came from and how they were read."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -137,6 +138,11 @@ def origin_of(frame: pd.DataFrame | pd.Series) -> Origin:
         bad_adjustments=tuple(map(date.fromisoformat, known.get("bad_adjustments", ()))),
         quotes=quotes,
     )
+
+
+def hash_of_all(hashes: Iterable[str]) -> str:
+    """One hash for several symbols' own."""
+    return hashlib.sha256("".join(hashes).encode()).hexdigest()[:16]
 
 
 def date_index(dates: np.ndarray) -> pd.DatetimeIndex:

@@ -1,6 +1,5 @@
 """The symbols of a joint run, and the calendar that they share."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -30,10 +29,6 @@ class UniversePrices:
         dates = self.dates[days]
         cut = {name: each[: np.searchsorted(each.dates, dates[-1], "right")] for name, each in self.prices.items()}
         return replace(self, prices=cut, dates=dates)
-
-    def digest(self) -> str:
-        """A hash of every symbol's numbers."""
-        return hashlib.sha256("".join(each.digest() for each in self.prices.values()).encode()).hexdigest()[:16]
 
 
 def calendar_of(dates: Iterable[np.ndarray]) -> np.ndarray:

@@ -16,7 +16,7 @@ from rwma_backtest.experts.universe import Universe
 from rwma_backtest.jit import using_threads
 from rwma_backtest.limits import MAX_JOINT_LOSSES, MAX_JOINT_PRICES, MAX_JOINT_SYMBOLS, MAX_VOTES
 from rwma_backtest.market.other_series import refuse_late_rates
-from rwma_backtest.market.prices import Prices
+from rwma_backtest.market.prices import Prices, hash_of_all
 from rwma_backtest.market.universe import PATIENCE, UniversePrices, calendar_of
 from rwma_backtest.market.watchlist import Entry, Watchlist, alone, per_symbol, refuse_shared_splits, unused
 from rwma_backtest.notices import Kind, Notice, notices_of
@@ -136,6 +136,7 @@ def _make_window(gathered: _Gathered, watchlist: Watchlist, pool: Pool, settings
         sources=tuple(watchlist.labels),
         dividends_known=all(each.origin.adjusted for each in prices.values()),
         universe=universe.prices,
+        prices_hash=hash_of_all(each.digest for each in present.values()),
         shares=universe.table("shares"),
         series=series,
         market=market[first:],

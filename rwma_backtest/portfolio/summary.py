@@ -1,6 +1,5 @@
 """A portfolio's summary, from the sums over its symbols."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ import numpy as np
 from rwma_backtest.analysis.benchmark import hold_benchmark
 from rwma_backtest.analysis.figures import band_of, figures_at, lead_of_a_win
 from rwma_backtest.market.other_series import OtherSeries
+from rwma_backtest.market.prices import hash_of_all
 from rwma_backtest.notices import Notice
 from rwma_backtest.portfolio.shares import Shares
 from rwma_backtest.portfolio.warnings import failure_notices, of_many_symbols
@@ -106,7 +106,7 @@ def evaluate_portfolio(
         growth_lead=lead_of_a_win(curves, sums.dates),
         assumptions=_assumptions(summaries, settings),
         notices=(*failure_notices(sums.failed), *notices, *of_many_symbols(by_symbol, LISTED)),
-        data_hash=hashlib.sha256("".join(each.data_hash for each in summaries).encode()).hexdigest()[:16],
+        data_hash=hash_of_all(each.data_hash for each in summaries),
         command=repeat_command(sources, replace(settings, end=end, weights=weights)),
         members=members,
         weights={name: weight / sums.whole_weight for name, weight in sums.weights.items()},

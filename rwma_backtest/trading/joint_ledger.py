@@ -89,16 +89,18 @@ def trade_jointly(targets: Targets, market: Market, terms: Terms, shares: np.nda
     tally, curves = Tally(*np.zeros((len(Tally._fields), count))), np.zeros((length, count))
     weights = np.empty(0) if shares is None else shares.copy()
 
-    def trade_blocks(parts: list[slice]) -> Flows:
-        books = Books(tally, longs, shorts, curves, _no_flows(0 if shares is None else length, symbols))
-        for part in parts:
-            rows, desk = targets.open_rows(), _Desk.of(part.stop - part.start, symbols)
-            _trade(rows, targets.row, targets.renewed, part.start, part.stop, days, weights, with_trips, books, desk)
-        return books.flows
-
     parts = blocks(count, ACCOUNTS)
     groups = len(parts) if shares is None else min(SUMS_OF_FLOWS, len(parts))
-    flows, *more = in_threads(trade_blocks, [parts[first::groups] for first in range(groups)])
+    sums = [_no_flows(0 if shares is None else length, symbols) for _ in range(groups)]
+
+    def trade_group(group: int) -> None:
+        books = Books(tally, longs, shorts, curves, sums[group])
+        for part in parts[group::groups]:
+            rows, desk = targets.open_rows(), _Desk.of(part.stop - part.start, symbols)
+            _trade(rows, targets.row, targets.renewed, part.start, part.stop, days, weights, with_trips, books, desk)
+
+    in_threads(trade_group, range(groups))
+    flows, *more = sums
     for other in more:
         for total, values in zip(flows, other, strict=True):
             if values.any():  # memory that is never written takes no room
