@@ -6,6 +6,7 @@ MAX_COLUMNS = 50_000
 MAX_SPARE_CELLS = 250_000
 MAX_CELLS_PER_VALUE = 50
 MAX_BARS = 1_000_000  # of one symbol
+MAX_ACCOUNT = 1e15  # in money
 MAX_HOLDINGS_ROWS = 100_000
 MAX_EXPERTS = 200_000
 MAX_VOTES = 3_000_000_000  # bars x experts, a byte each. In a joint run, dates x symbols x strategies

@@ -73,7 +73,7 @@ def size_orders(account: Positions, lot: float, terms: Terms) -> np.ndarray:
     The fee of `terms` is in money. The orders can be paid for even if each purchase opens an ordinary gap higher,
     and each sale as much lower.
     """
-    lot = lot or 10.0**-DIGITS
+    lot = max(lot, 10.0**-DIGITS)
     is_due = _due(account, lot)
     orders = _within_means(account, is_due, lot, terms)
     return np.zeros(len(orders)) if _only_rescale(orders, account, lot) else orders

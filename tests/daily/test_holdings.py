@@ -178,7 +178,8 @@ def test_two_symbols_of_the_run_cannot_be_one_holding():
 
 
 def test_other_spellings_and_several_accounts_are_said():
-    assert read("Account,Symbol,Quantity\nIRA,spy,1\nJoint,BRK/B,2", cash=1).notes == [
+    assert read("Account,Symbol,Quantity\nIRA,spy,1\nJoint,BRK/B,2", cash=1, held_as={"SPX": "VOO"}).notes == [
+        "CHECK held_as: the run has no symbol SPX.",
         "The holding BRK/B is taken for BRK-B.",
         "The holdings of the accounts IRA, Joint are added up. Sell only where the units are.",
     ]

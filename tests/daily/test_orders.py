@@ -87,7 +87,8 @@ def test_the_backtests_starting_cash_is_never_taken_for_the_accounts():
     hold("TLT,100")
     assert "no row CASH" in cli("orders", status=1).stderr
     assert cli_json("orders", "--cash", 0)["equity"] == 8800
-    assert "nothing to invest" in cli("orders", "--cash", -9000, status=1).stderr
+    for cash in (-9000, 1e308):
+        assert "cannot be invested" in cli("orders", "--cash", cash, status=1).stderr
 
 
 def test_units_are_counted_at_the_unadjusted_close():

@@ -23,6 +23,7 @@ def test_a_purchase_with_cash_to_spare_is_the_nearest_lot():
     assert orders(10_000, [0, 0], [0, 0], [0.254, 0.256]) == [25, 26]
     assert orders(10_000, [0, 0], [0, 0], [0.24, 0.26], lot=10) == [20, 30]
     assert orders(10_000, [0], [0], [0.5], price=300, lot=0) == [16.666667]
+    assert orders(10_000, [0], [0], [0.5], price=300, lot=1e-320) == [16.666667]
 
 
 def test_a_purchase_with_all_the_cash_leaves_the_gap_the_cost_and_the_fee():

@@ -134,7 +134,7 @@ def _amount(lot: Lot) -> float:
 
 
 def _notes_on(by_symbol: Mapping[str, list[Lot]], spelling: Spelling) -> list[str]:
-    notes = []
+    notes = [f"CHECK held_as: the run has no symbol {name}." for name in spelling.unused]
     for symbol, lots in by_symbol.items():
         for written in dict.fromkeys(lot.symbol for lot in lots):
             if written.casefold() != spelling.at_broker(symbol).casefold():

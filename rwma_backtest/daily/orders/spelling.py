@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from rwma_backtest.errors import DataError, RwmaError, unknown
+from rwma_backtest.errors import DataError, RwmaError
 from rwma_backtest.market.readers.names import fold
 
 CASH = "CASH"
@@ -15,7 +15,7 @@ class Spelling:
     def __init__(self, symbols: Collection[str], held_as: Mapping[str, str]) -> None:
         known = {name.casefold(): name for name in [CASH, *symbols]}
         self._named = {known[name.casefold()]: own for name, own in held_as.items() if name.casefold() in known}
-        self._unknown = [unknown("symbol", name, known.values()) for name in held_as if name.casefold() not in known]
+        self.unused = [name for name in held_as if name.casefold() not in known]  # mistyped, or for another list
         self._symbols = symbols
         self._by_key: dict[str, str] = {}
         for symbol in symbols:
@@ -45,7 +45,7 @@ class Spelling:
                 if theirs and ours and (theirs <= ours or (ours <= theirs and not is_option)):
                     raise DataError(
                         f"{written} may be the run's {symbol}. If it is, add --held-as {_quoted(symbol, written)}. "
-                        f"If not, add --held-as {_quoted(symbol, symbol)}. {' '.join(self._unknown)}".strip()
+                        f"If not, add --held-as {_quoted(symbol, symbol)}."
                     )
 
 

@@ -12,6 +12,7 @@ from rwma_backtest.daily.orders.holdings import Export, Holdings, holdings_in
 from rwma_backtest.daily.orders.spelling import Spelling
 from rwma_backtest.errors import DataError, some
 from rwma_backtest.formats import share
+from rwma_backtest.limits import MAX_ACCOUNT
 from rwma_backtest.report import sentences
 from rwma_backtest.settings import Settings, checks
 from rwma_backtest.trading.money import Terms
@@ -112,10 +113,10 @@ def make_ticket(morning: Morning, export: Export, wishes: Wishes, settings: Sett
         before=np.array([signal.held for signal in signals]),
         after=np.array([signal.to_hold for signal in signals]),
     )
-    if account.equity <= 0:
+    if not 0 < account.equity < MAX_ACCOUNT:
         raise DataError(
-            f"{export.label}: the cash and the run's symbols come to {account.equity:,.2f}, so there is nothing to "
-            "invest. Check the cash and the quantities."
+            f"{export.label}: the cash and the run's symbols come to {account.equity:,.10g}, which cannot be "
+            "invested. Check the cash and the quantities."
         )
     terms = replace(Terms.of(settings), order_fee=settings.fee)
     orders = size_orders(account, wishes.lot, terms)
