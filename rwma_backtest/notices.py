@@ -16,10 +16,11 @@ class Kind(Enum):
     TOO_GOOD = auto()
     BANKRUPT = auto()  # the symbol's price fell to zero, or may have
     RUIN = auto()  # the learner's account did
+    HALT = auto()  # a joint run sold a symbol in a long gap, which nobody could have done
     LEFT_OUT = auto()  # a symbol of a portfolio
 
 
-GRAVE = frozenset({Kind.TOO_GOOD, Kind.BANKRUPT, Kind.RUIN, Kind.LEFT_OUT})
+GRAVE = frozenset({Kind.TOO_GOOD, Kind.BANKRUPT, Kind.RUIN, Kind.HALT, Kind.LEFT_OUT})
 
 
 @dataclass(frozen=True)

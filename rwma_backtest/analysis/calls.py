@@ -80,19 +80,17 @@ def _call(backtest: Backtest, row: int, weights: np.ndarray, leaders: int | None
 def _symbols_calls(backtest: Backtest, row: int, weights: np.ndarray) -> list[Call]:
     """Each symbol's own, without the leaders."""
     window, account, so_far = backtest.window, backtest.account, slice(row + 1)
-    positions, sides, targets = (
-        by_symbol(account.position),
-        np.sign(by_symbol(account.held)[so_far]),
-        window.targets_on(row),
-    )
+    positions, sides = by_symbol(account.position), np.sign(by_symbol(account.held)[so_far])
+    targets, is_listed = window.targets_on(row), ~np.isnan(by_symbol(window.market.close)[row])
     last_fills = _last_rows(by_symbol(account.bought)[so_far] != 0)
     sides_taken = _last_rows(np.diff(sides, axis=0, prepend=sides[:1]) != 0)
-    actions = actions_of(np.sign(by_symbol(backtest.calls)[row]).astype(int))
+    actions = actions_of(np.sign(by_symbol(backtest.calls)[row]).astype(int) * is_listed)
     ups, downs = weights @ (targets > 0), weights @ (targets < 0)
     has_order = by_symbol(account.has_order)[row] & (by_symbol(window.market.close)[row] > 0)
     calls = []
     for s, symbol in enumerate(window.symbols):
-        position, held = float(positions[row, s]), float(by_symbol(account.held)[row, s])
+        position = float(positions[row, s]) if is_listed[s] else 0.0  # a target outside the universe stays in cash
+        held = float(by_symbol(account.held)[row, s])
         side = "BUY" if position > held else "SELL"
         call = Call(
             as_of=window.dates[row].item(),

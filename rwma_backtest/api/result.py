@@ -11,7 +11,6 @@ from rwma_backtest.analysis.findings import Findings
 from rwma_backtest.analysis.timeline import yearly_returns
 from rwma_backtest.api.trading import Trading
 from rwma_backtest.engine.backtest import Backtest, trade_votes
-from rwma_backtest.engine.joint_window import JointWindow
 from rwma_backtest.errors import RwmaError, some, unknown
 from rwma_backtest.output import plain
 from rwma_backtest.report import sentences
@@ -72,8 +71,7 @@ class Result(Trading):
     @property
     def failed(self) -> dict[str, str]:
         """The reason for each symbol of a joint run that could not be run."""
-        window = self._backtest.window
-        return window.failed if isinstance(window, JointWindow) else {}
+        return self._backtest.window.failed
 
     def expert(self, name: str) -> Trading:
         """One expert's own `daily`, `positions`, `trades` and other tables, over the same days and at the same costs.

@@ -87,6 +87,8 @@ def explain(date: str | None, everyone: bool, **flags: object) -> None:
         console.show_json(explanation_document(day))
     else:
         show_explanation(day, most_experts=None if everyone else SHOWN_EXPERTS)
+    if backtest.window.failed:
+        raise SystemExit(console.SOME_FAILED)
 
 
 @options.command()

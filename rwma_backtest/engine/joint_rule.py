@@ -20,6 +20,8 @@ from rwma_backtest.settings import Settings
 from rwma_backtest.trading.draws import draw_experts, majority_targets, uniforms
 from rwma_backtest.trading.targets import Targets
 
+LEAST_TARGET = 1e-10  # of equity. What is left of the weight of hopeless experts is no position
+
 
 @dataclass(frozen=True)
 class _JointRun(RuleRun):
@@ -76,6 +78,7 @@ def run_jointly(window: JointWindow, rule: Rule, settings: Settings) -> RuleRun:
 
     longs, shorts = whole.votes.weighted(weights)
     p_up, p_down = longs.sum(axis=1), shorts.sum(axis=1)
+    longs[longs < LEAST_TARGET] = shorts[shorts < LEAST_TARGET] = 0
     expected_call, extra_losses = longs - shorts, np.zeros(len(whole))
     expected_call[np.abs(expected_call) <= TIE] = 0
     mean = longs if window.terms.long_only else expected_call

@@ -25,6 +25,7 @@ class PoolTargets:
     experts: Experts  # in the pool's order, without the strategies that no symbol has the columns for
     targets: Targets  # the universe's dates x experts
     ready: np.ndarray  # each expert's first day with a value in any symbol; the number of days if it has none
+    shares: np.ndarray  # dates x symbols: the targets of holding all
 
 
 def collect_targets(
@@ -46,8 +47,9 @@ def collect_targets(
     present = [each for each in listings if each]
     full = max(each.full for each in present)
     votes = _votes_by_day(listings, iter(own_votes), universe.prices.dates, voters, full)
-    shares = universe.table("shares") if full == 1 else universe.table("shares") / full
-    targets = Targets(row, renewed, lambda: Rows(stated(), votes, shares))
+    shares = universe.table("shares") * universe.prices.invested
+    per_vote = shares if full == 1 else shares / full
+    targets = Targets(row, renewed, lambda: Rows(stated(), votes, per_vote))
 
     first_rows = np.where(renewed.any(axis=0), renewed.argmax(axis=0), days)[voters:]
     ready = np.append(np.min([_ready_days(each, universe.prices.dates) for each in present], axis=0), first_rows)
@@ -55,7 +57,7 @@ def collect_targets(
     column_of = {name: at for at, name in enumerate([*pool.voters.names, *allocations.names]) if has_voted[at]}
     experts = pool.experts.take([at for at, name in enumerate(pool.experts.names) if name in column_of])
     columns = [column_of[name] for name in experts.names]
-    return PoolTargets(experts, targets[:, columns], ready[columns])
+    return PoolTargets(experts, targets[:, columns], ready[columns], shares)
 
 
 def _rows_of(allocations: Experts, universe: Universe, row: np.ndarray, renewed: np.ndarray) -> Iterator[np.ndarray]:
@@ -69,7 +71,7 @@ def _rows_of(allocations: Experts, universe: Universe, row: np.ndarray, renewed:
         row[:, column] = np.maximum.accumulate(row[:, column])  # a row stands until the next
         renewed[orders.days, column] = True
         stored += int(differs.sum())
-        yield orders.targets[differs]
+        yield orders.targets[differs] * universe.prices.invested
 
 
 def _votes_by_day(

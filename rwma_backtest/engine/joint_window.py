@@ -23,7 +23,6 @@ class JointWindow(Window):
 
     @property
     def failed(self) -> dict[str, str]:
-        """The reason for each symbol that could not be run. Its share stays in cash."""
         return dict(self.universe.failed)
 
     @property

@@ -85,6 +85,11 @@ class Window(ABC):
         return len(self.votes)
 
     @property
+    def failed(self) -> dict[str, str]:
+        """The reason for each symbol that could not be run. Its share stays in cash."""
+        return {}
+
+    @property
     def dates(self) -> np.ndarray:
         return self.market.dates
 

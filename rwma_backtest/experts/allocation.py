@@ -15,6 +15,8 @@ from rwma_backtest.experts.sizes import LARGEST
 from rwma_backtest.experts.strategy import Expert, Grid, Rule, Strategy, strategy
 from rwma_backtest.experts.universe import Universe, UnknownSymbol
 
+ROUNDING = 1e-6  # by which targets may pass 1, as 32-bit floats do. They are then scaled back
+
 
 @overload
 def allocation(function: Rule, *, grid: Grid | Sequence[Grid] = ..., name: str | None = ...) -> Strategy: ...
@@ -76,38 +78,54 @@ def orders_of(expert: Expert, universe: Universe) -> Orders:
     except (Exception, SystemExit) as error:
         raise failure(expert.name, expert.strategy, error) from error
     try:
-        return _as_orders(frame, universe)
+        return _as_orders(frame, universe, expert.strategy.name)
     except (TypeError, ValueError) as error:
         raise StrategyError(f"The allocation {expert.name}{place(expert.strategy)} {error}") from error.__cause__
 
 
-def _as_orders(frame: object, universe: Universe) -> Orders:
+def _as_orders(frame: object, universe: Universe, name: str) -> Orders:
     """An error's text goes on from the allocation's name."""
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(f"returned the type {type_of(frame)}. Return a DataFrame of dates x symbols.")
     dates = universe.prices.dates
-    days = _days_of(frame.index, dates)
-    values = _numbers_of(frame)
+    is_dated = isinstance(frame.index, pd.DatetimeIndex)
+    # A schedule of fixed dates is no leak, so its later rows are no fault of a cut.
+    rows = frame[frame.index.tz_localize(None) <= dates[-1]] if universe.is_cut and is_dated else frame
+    days = _days_of(rows.index, dates)
+    values = _numbers_of(rows)
     kept = np.flatnonzero(~np.isnan(values).all(axis=1))
     kept = kept[np.argsort(days[kept])]
+    has_blank_rows = len(kept) > 0 and np.count_nonzero(days >= days[kept[0]]) > len(kept)
     days, values = days[kept], values[kept]
-    values[np.isnan(values)] = 0
+    is_blank = np.isnan(values)
+    values[is_blank] = 0
 
     targets = np.zeros((len(days), len(universe.prices.symbols)))
-    targets[:, _places_of(frame.columns, values, dates[days], universe)] = values
+    places = _places_of(frame.columns, values, dates[days], universe)
+    targets[:, places] = values
+    if (
+        has_blank_rows
+        and (is_blank[1:] & (values[:-1] != 0) & (universe.table("close")[days[1:]][:, places] > 0)).any()
+    ):
+        universe.calendar.note(
+            f"{name} sells a symbol by giving it NaN, but a row that is all NaN trades nothing. "
+            "To sell them all too, give 0, as in .where(condition, 0)."
+        )
+    return Orders(days, _within_equity(targets, dates[days], universe.symbols))
+
+
+def _within_equity(targets: np.ndarray, dates: np.ndarray, symbols: list[str]) -> np.ndarray:
     sizes = np.abs(targets).sum(axis=1)
     if np.isinf(sizes).any():
         row, column = np.argwhere(np.isinf(targets))[0]
+        raise ValueError(f"has an infinite target for {symbols[column]} on {dates[row]}, as after a division by zero.")
+    if (sizes > 1 + ROUNDING).any():
+        row = (sizes > 1 + ROUNDING).argmax()
         raise ValueError(
-            f"has an infinite target for {universe.symbols[column]} on {dates[days[row]]}, as after a division by zero."
-        )
-    if (sizes > LARGEST).any():
-        row = (sizes > LARGEST).argmax()
-        raise ValueError(
-            f"has targets whose sizes sum to {sizes[row]:.10g} on {dates[days[row]]}. They are shares of the equity, "
+            f"has targets whose sizes sum to {sizes[row]:.10g} on {dates[row]}. They are shares of the equity, "
             "and may sum to 1 at most. A short counts by its size, and a tie may have picked several symbols."
         )
-    return Orders(days, targets)
+    return targets / np.where(sizes > LARGEST, sizes, 1)[:, np.newaxis]
 
 
 def _days_of(index: pd.Index, dates: np.ndarray) -> np.ndarray:

@@ -68,6 +68,8 @@ def own_line(file: Path, error: BaseException | None) -> str | None:
 def _cause(error: BaseException) -> str:
     if "TA_BAD_PARAM" in str(error):
         return "a parameter is out of the indicator's range (most periods run from 2 to 100,000)"
+    if isinstance(error, AttributeError) and isinstance(error.obj, Bars) and error.name in ("shares", "symbols"):
+        return f"one symbol's bars have no {error.name}. For a function of the universe, write @rb.allocation."
     if isinstance(error, RwmaError):
         return str(error)
     return f"{type(error).__name__}: {error}"

@@ -1,5 +1,6 @@
 """What an allocation sees: every symbol's prices on one calendar."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -40,7 +41,8 @@ class Universe:
     month_ends, week_ends : pandas.Series
         As those of `Bars`, on these dates.
 
-    `universe["SPY"]` is one symbol's `Bars`, on its own dates. `universe.other(name)` is as `Bars.other`.
+    `universe["SPY"]` is one symbol's `Bars`, on its own dates, and a loop over the universe gives the symbols.
+    `universe.other(name)` is as `Bars.other`.
 
     Examples
     --------
@@ -75,6 +77,14 @@ class Universe:
             self._bars[name] = bars
             self.fewest_bars = min(self.fewest_bars, len(bars))
         return self._bars[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.prices.symbols)
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the look-ahead check has cut it off."""
+        return self._whole is not None
 
     def __contains__(self, symbol: object) -> bool:
         return str(symbol).casefold() in self._places
@@ -148,11 +158,8 @@ class Universe:
         return pd.DataFrame(self.table(name), self.index, self.symbols, copy=True)
 
     def _shares(self) -> np.ndarray:
-        """The share of a symbol that failed stays in cash."""
-        weights = np.array(self.prices.weights)
-        listed = (self.table("close") > 0) * weights
-        failed = sum(weights[self.place_of(name)] for name in self.prices.failed)
-        total = listed.sum(axis=1, keepdims=True) + failed
+        listed = (self.table("close") > 0) * np.array(self.prices.weights)
+        total = listed.sum(axis=1, keepdims=True)
         return np.divide(listed, total, out=listed, where=total > 0)
 
     def _aligned(self, column: str) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rwma_backtest.market.prices import Prices
 
-PATIENCE = 10  # days without a bar, while others have one, after which a symbol leaves the universe
+PATIENCE = 10  # weekdays without a bar, while others have one, after which a symbol leaves the universe
 NO_BAR = -1
 
 
@@ -23,6 +23,12 @@ class UniversePrices:
 
     def __len__(self) -> int:
         return len(self.dates)
+
+    @property
+    def invested(self) -> float:
+        """The share of the equity that any expert may use. That of a symbol that failed stays in cash."""
+        failed = sum(weight for name, weight in zip(self.symbols, self.weights, strict=True) if name in self.failed)
+        return 1 - failed / sum(self.weights)
 
     def __getitem__(self, days: slice) -> "UniversePrices":
         """The first days alone. A symbol that has no bar by then keeps its columns, without a row."""
@@ -51,5 +57,6 @@ def latest_bars(own_dates: np.ndarray, calendar: np.ndarray) -> np.ndarray:
     days = np.searchsorted(calendar, own_dates)
     bars[days] = np.arange(len(days))
     bars = np.maximum.accumulate(bars)
-    waited = np.arange(len(calendar)) - days[bars]
+    weekdays = np.cumsum(np.is_busday(calendar))  # else a market that never shuts would make a long holiday a delisting
+    waited = weekdays - weekdays[days[bars]]
     return np.where(waited < PATIENCE, bars, NO_BAR)

@@ -9,7 +9,7 @@ from rwma_backtest.engine.joint_targets import collect_targets
 from rwma_backtest.engine.joint_window import JointWindow
 from rwma_backtest.engine.listings import Listed, Listing, list_symbol
 from rwma_backtest.engine.window import first_bars, late_experts
-from rwma_backtest.errors import DataError, RwmaError, some
+from rwma_backtest.errors import DataError, RwmaError
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.universe import Universe
@@ -17,15 +17,15 @@ from rwma_backtest.jit import using_threads
 from rwma_backtest.limits import MAX_JOINT_LOSSES, MAX_JOINT_PRICES, MAX_JOINT_SYMBOLS, MAX_VOTES
 from rwma_backtest.market.other_series import refuse_late_rates
 from rwma_backtest.market.prices import Prices, hash_of_all
-from rwma_backtest.market.universe import PATIENCE, UniversePrices, calendar_of
+from rwma_backtest.market.universe import UniversePrices, calendar_of
 from rwma_backtest.market.watchlist import Entry, Watchlist, alone, per_symbol, refuse_shared_splits, unused
-from rwma_backtest.notices import Kind, Notice, notices_of
+from rwma_backtest.notices import Kind, notices_of
 from rwma_backtest.parallel.workers import Workers
+from rwma_backtest.portfolio.comings import comings_and_goings
 from rwma_backtest.portfolio.shares import Shares
 from rwma_backtest.portfolio.warnings import failure_notices, of_many_symbols
 from rwma_backtest.settings import Settings
 from rwma_backtest.shelf import Shelf
-from rwma_backtest.trading.fills import AT_LAST_CLOSE, Market
 from rwma_backtest.trading.joint_market import joint_market
 from rwma_backtest.trading.money import Terms
 
@@ -137,7 +137,7 @@ def _make_window(gathered: _Gathered, watchlist: Watchlist, pool: Pool, settings
         dividends_known=all(each.origin.adjusted for each in prices.values()),
         universe=universe.prices,
         prices_hash=hash_of_all(each.digest for each in present.values()),
-        shares=universe.table("shares"),
+        shares=polled.shares,
         series=series,
         market=market[first:],
         terms=Terms.of(settings),
@@ -150,31 +150,10 @@ def _make_window(gathered: _Gathered, watchlist: Watchlist, pool: Pool, settings
             *weight_notices,
             *of_many_symbols({name: each.notices for name, each in present.items()}, "are listed by rwma inspect"),
             *notices_of(Kind.SOURCE, series.warnings(dates[-1].item())),
-            *_comings_and_goings(market[start:], universe.prices),
+            *comings_and_goings(market[start:], universe.prices),
             *notices_of(Kind.POOL, [*pool_warnings, *late_experts(polled.experts, polled.ready, first)]),
         ],
         plugins=pool.plugins_among(dict.fromkeys(polled.experts.strategies)),
         inputs=[*watchlist.inputs, *pool.inputs],
     )
     return window.since(start - first)
-
-
-def _comings_and_goings(market: Market, universe: UniversePrices) -> list[Notice]:
-    """Warnings of the symbols that are not in the universe all through the window."""
-    is_listed = ~np.isnan(market.close)
-    late, gone, absent = [], [], []
-    for column, name in enumerate(universe.symbols):
-        listed = is_listed[:, column]
-        if not listed.any():
-            absent += [] if name in universe.failed else [name]
-        elif not listed[0]:
-            late.append(f"{name} ({market.dates[listed.argmax()]})")
-    for day, column in np.argwhere(market.fill_kind[1:] == AT_LAST_CLOSE):
-        gone.append(f"{universe.symbols[column]} ({market.dates[day + 1]})")
-    texts = {
-        f"Without a bar in the window, and never held: {some(absent, 6)}.": absent,
-        f"Joined the universe after the start: {some(late, 6)}.": late,
-        f"Left the universe after {PATIENCE} days without a bar: {some(gone, 6)}. Each was sold at its last close, "
-        "which is more than a company that failed would have brought.": gone,
-    }
-    return notices_of(Kind.PRICES, [text for text, names in texts.items() if names])

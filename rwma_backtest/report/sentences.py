@@ -90,8 +90,6 @@ def _left_out(summary: Summary) -> str:
         return ""
     in_cash = 1 - sum(summary.weights.values())
     failed = f"{some(summary.failed)} failed and could not be run"
-    if summary.universe:
-        return f"{failed}, so every strategy leaves {share(in_cash, 0)} in cash, and no allocation can buy it. "
     return f"{failed}, so {share(in_cash, 0)} of the account stays in cash. "
 
 

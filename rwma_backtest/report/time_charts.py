@@ -27,6 +27,7 @@ LINES = {
     "own_best": ("Own bests", "green", DOTTED),
 }
 LAYER_COLOURS = ("blue", "orange", "green", "purple", "sky", "grey1", "grey2", "grey3", "grey4")
+PRICE_COLOURS = ("blue", "orange", "ink", "purple", "sky")  # as the layers, but green marks a purchase
 NAMED_SYMBOLS = 5  # as many as there are colours before the greys
 
 
@@ -121,7 +122,7 @@ def _prices_chart(backtest: Backtest, symbols: list[str], trades: pd.DataFrame) 
     closes, trades = rebased_prices(backtest.window, symbols, trades)
     lines = [
         Series(symbol, backtest.window.dates, closes[symbol], colour)
-        for symbol, colour in zip(symbols, LAYER_COLOURS, strict=False)
+        for symbol, colour in zip(symbols, PRICE_COLOURS, strict=False)
     ]
     whose = "Prices" if len(symbols) == len(backtest.window.symbols) else f"Prices of the {len(symbols)} held most"
     return TimeChart(f"{whose}, each from 100", "index", (*lines, *_trade_marks(trades)))

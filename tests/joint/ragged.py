@@ -67,7 +67,7 @@ class Longhand:
                 self.price |= {name: bar["open"] for name, bar in today.items() if "open" in bar}
                 self.fill({name: bar["open"] for name, bar in trading.items() if "open" in bar})
             for name in universe:
-                idle[name] = 0 if name in today else None if idle[name] is None else idle[name] + 1
+                idle[name] = 0 if name in today else None if idle[name] is None else idle[name] + (day.weekday() < 5)
                 if idle[name] == 10:
                     self.trade(name, 0.0)
             self.price |= {name: bar["close"] for name, bar in today.items()}

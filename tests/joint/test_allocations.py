@@ -82,6 +82,28 @@ def test_missing_rows_cells_and_symbols():
     assert rb.backtest(THREE, strategies=told(rows)).summary()["start"] == "2015-01-05"
 
 
+def test_a_schedule_of_fixed_dates_is_no_leak():
+    schedule = pd.DataFrame({"A": [0.5, 0.2], "B": [0.5, 0.8]}, CLOSES.index[[3, 350]])
+    assert run(lambda universe: schedule).targets.iloc[-1].tolist() == [0.2, 0.8, 0]
+
+
+def test_thirds_in_32_bits_are_not_too_much():
+    assert run(lambda universe: universe.shares.astype("float32")).targets.sum(axis=1).max() == pytest.approx(
+        1, abs=1e-12
+    )
+
+
+@pytest.mark.parametrize(("otherwise", "warnings"), [(np.nan, 1), (0, 0)])
+def test_nan_that_means_both_sell_and_keep_draws_a_warning(otherwise, warnings):
+    summary = run(lambda universe: universe.shares.where(universe.close.diff() > 0, otherwise)).summary()
+    assert sum("all NaN trades nothing" in warning for warning in summary["warnings"]) == warnings
+
+
+def test_a_forgotten_decorator_is_named():
+    with pytest.raises(rb.StrategyError, match=r"write @rb\.allocation"):
+        rb.backtest(walk(), strategies=lambda universe: universe.shares)
+
+
 LEAKS = {
     "tomorrow": lambda u: (u.close.shift(-1) > u.close) / 3,
     "next month": lambda u: (u.close[u.month_ends].diff().shift(-1) > 0) / 3,
@@ -174,13 +196,15 @@ def test_a_new_allocation_is_listed_checked_and_run():
     assert again["learner"] == summary["learner"]
 
 
-def test_a_failed_symbols_share_stays_in_cash():
+@pytest.mark.parametrize("spec", ["always_up", "fixed_mix", "inverse_volatility"])
+def test_a_failed_symbols_share_stays_in_cash(spec):
     THREE["A"].to_csv("good.csv")
     write("bad.csv", "Date,Close\n2024-03-04,oops\n")
-    summary = cli_json("run", "good.csv", "bad.csv", "--joint", "-s", "always_up", "--no-report", status=3)
+    summary = cli_json("run", "good.csv", "bad.csv", "--joint", "-s", spec, "--no-report", status=3)
     assert list(summary["failed"]) == ["bad"]
     assert summary["next"]["targets"] == {"good": 0.5, "bad": 0}
     assert summary["verdict"].startswith("bad failed")
+    assert "oops" in cli("explain", "good.csv", "bad.csv", "--joint", status=3).stderr
 
 
 def test_the_assumptions_name_survivors_and_currencies():

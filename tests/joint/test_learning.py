@@ -19,7 +19,9 @@ STANDING = {name: rows.reindex(DATES).ffill() for name, rows in ROWS.items()}
 
 def closes():
     """Each symbol's last close, for as long as it is in the universe."""
-    return pd.DataFrame({name: prices.close.reindex(DATES).ffill(limit=9) for name, prices in UNIVERSE.items()})
+    table = pd.DataFrame({name: prices.close.reindex(DATES).ffill() for name, prices in UNIVERSE.items()})
+    table.loc[UNIVERSE["gone"].index[-1] + pd.offsets.BDay(10) :, "gone"] = np.nan
+    return table
 
 
 MOVES = np.sign(closes().diff().shift(-1)).fillna(0)

@@ -139,3 +139,23 @@ def test_a_short_can_ruin_the_whole_account():
     assert result.summary()["learner"]["ruined"]
     assert not result.positions[2:].any(axis=None)
     assert result.round_trips.profit.tolist() == pytest.approx([0, -1.1])
+
+
+def test_a_long_holiday_beside_a_market_that_never_shuts_is_no_delisting():
+    always = bars([100] * 30).set_axis(pd.date_range("2024-03-04", periods=30))
+    shut_for_seven_weekdays = bars([10] * 20).drop(pd.bdate_range("2024-03-11", periods=7))
+    result = rb.backtest({"A": always, "B": shut_for_seven_weekdays}, strategies="always_up", joint=True)
+    assert result.trades.symbol.tolist() == ["A", "B"]
+    assert "valued at an earlier close: B (2024-03-29)" in " ".join(result.summary()["warnings"])
+
+
+def test_a_sale_in_a_halt_raises_an_alarm_with_the_move_that_it_missed():
+    halted = bars([10] * 5 + [8] * 20).drop(pd.bdate_range("2024-03-11", periods=12))
+    summary = rb.backtest({"A": bars([100] * 25), "B": halted}, strategies="always_up", joint=True).summary()
+    (alarm,) = summary["alarms"]
+    assert "B (2024-03-22, back at -20.0%)" in alarm
+
+
+def test_the_next_call_has_no_target_in_a_symbol_that_has_left():
+    result = run({"A": bars([100] * 16), "B": bars([10, 10, 12])}, rows_of([0.5, 0.5]))
+    assert result.summary()["next"]["targets"] == {"A": 0.5, "B": 0}

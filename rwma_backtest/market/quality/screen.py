@@ -143,7 +143,7 @@ def _spacing(dates: np.ndarray) -> list[str]:
         longest = gaps[steps[gaps].argmax()]
         warnings.append(
             f"The dates have {counted(len(gaps), 'long gap')}; the longest is {steps[longest]:,} days, "
-            f"from {dates[longest]} to {dates[longest + 1]}. Positions are held across gaps."
+            f"from {dates[longest]} to {dates[longest + 1]}. Nothing can be traded in a gap."
         )
     return warnings
 

@@ -69,7 +69,8 @@ def _show_universe(joint: Summary) -> None:
     rows = []
     for name in names[:MOST_SYMBOLS]:
         call = next_calls[name]
-        rows.append([name, change(joint.parts[name]), share(call.held), share(call.position), call.order or "none"])
+        target = call.position if call.order else call.held
+        rows.append([name, change(joint.parts[name]), share(call.held), share(target), call.order or "none"])
     table(["Symbol", "Part of the return", "Held", "Target", "Order"], rows)
     _say_the_rest(len(names))
 
