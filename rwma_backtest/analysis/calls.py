@@ -15,6 +15,7 @@ from rwma_backtest.results.summary import Call, Leader
 from rwma_backtest.trading.draws import actions_of, uniforms
 from rwma_backtest.trading.fills import by_symbol
 from rwma_backtest.trading.metrics import result_of
+from rwma_backtest.trading.orders import shares_after
 
 LEADERS = 3
 
@@ -87,6 +88,9 @@ def _symbols_calls(backtest: Backtest, row: int, weights: np.ndarray) -> list[Ca
     actions = actions_of(np.sign(by_symbol(backtest.calls)[row]).astype(int) * is_listed)
     ups, downs = weights @ (targets > 0), weights @ (targets < 0)
     has_order = by_symbol(account.has_order)[row] & (by_symbol(window.market.close)[row] > 0)
+    if window.market.is_joint:  # under a band, the other positions may leave no money for an order
+        now_held = account.held[row]
+        has_order &= shares_after(now_held, positions[row], has_order) != now_held
     calls = []
     for s, symbol in enumerate(window.symbols):
         position = float(positions[row, s]) if is_listed[s] else 0.0  # a target outside the universe stays in cash

@@ -21,7 +21,7 @@ def notices_on(backtest: Backtest) -> list[Notice]:
     """All that a reader must know to trust the result."""
     window = backtest.window
     found = [_too_many_hits(window) or _too_much_money(window), _unearned_hits(window)]
-    found += [_never_changes(window), _ruin(backtest)]
+    found += [_never_changes(window), _band_too_wide(backtest), _ruin(backtest)]
     return [*window.notices, *(notice for notice in found if notice)]
 
 
@@ -119,6 +119,21 @@ def _never_changes(window: Window) -> Notice | None:
     return Notice(
         Kind.POOL,
         f"The position of {some(constant)} never changes. Only the sign of its value counts, unless it has sized=True.",
+    )
+
+
+def _band_too_wide(backtest: Backtest) -> Notice | None:
+    """A band that suits one symbol can be wider than any one's share of a joint account."""
+    window, band = backtest.window, backtest.settings.band
+    if not (band and window.market.is_joint):
+        return None
+    largest = float(window.holding_targets[-1].max())
+    if band < largest:
+        return None
+    return Notice(
+        Kind.POOL,
+        f"The band of {band:g} is a share of the whole account, and no symbol has more than {share(largest)} of that. "
+        f"So the learner buys none to follow a strategy. Try --band {band * largest:.1g}.",
     )
 
 

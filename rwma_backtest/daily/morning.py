@@ -60,8 +60,7 @@ class Signal:
 
     @property
     def order(self) -> str | None:
-        """BUY or SELL. None also for an order that the backtest has no money for."""
-        return self.symbol.call.order if self.symbol.to_hold != self.symbol.call.held else None
+        return self.symbol.call.order
 
     @property
     def command(self) -> str | None:

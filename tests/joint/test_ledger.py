@@ -159,3 +159,17 @@ def test_a_sale_in_a_halt_raises_an_alarm_with_the_move_that_it_missed():
 def test_the_next_call_has_no_target_in_a_symbol_that_has_left():
     result = run({"A": bars([100] * 16), "B": bars([10, 10, 12])}, rows_of([0.5, 0.5]))
     assert result.summary()["next"]["targets"] == {"A": 0.5, "B": 0}
+
+
+def test_an_order_that_the_other_positions_leave_no_money_for_is_none():
+    universe = {"A": bars([100, 100, 60, 60]), "B": bars([100] * 4), "C": bars([100] * 4)}
+    result = run(universe, rows_of([0.5, 0.25, 0.25], names="ABC"), fill="close", band=0.1)
+    assert result.positions.iloc[-1].tolist() == pytest.approx([0.375, 0.3125, 0.3125])
+    assert (len(result.trades), result.summary()["next"]["order"]) == (3, None)
+
+
+@pytest.mark.parametrize(("band", "trades"), [(0.1, 4), (0.3, 0)])
+def test_a_band_wider_than_every_share_draws_a_warning(band, trades):
+    result = rb.backtest(dict.fromkeys("ABCD", bars([100] * 3)), strategies="always_up", joint=True, band=band)
+    assert len(result.trades) == trades
+    assert ("Try --band 0.07" in " ".join(result.summary()["warnings"])) == (not trades)
