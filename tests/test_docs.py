@@ -21,6 +21,7 @@ def test_examples_run(page, monkeypatch, tmp_path):
     fake_yahoo.install(monkeypatch, tmp_path).serve(prices)
     for name in ("spy.csv", "vix.csv", "data/fund.csv", "prices/A.csv", "prices/B.csv"):
         write(name, prices.to_csv())
+    write("holdings.csv", "Symbol,Quantity\nSPY,3\nCASH,50000\n")
     names = {}
     for language, text in EXAMPLES[page]:
         if file := re.match(r"# (\S+\.(?:py|toml))\n", text):
