@@ -223,9 +223,11 @@ def _trade(
         # 3. Value every account at the close.
         price, fee_per_unit = close[day], short_fees[day] * close[day]
         rate = rate_before_fill[day] + rate_after_fill[day]
+        if fee_per_unit:
+            for i in range(count):
+                cash[i] -= short_charge(units[i], fee_per_unit)
         any_ruined = False
         for i in range(count):
-            cash[i] -= short_charge(units[i], fee_per_unit)
             before[i], equity[i] = equity[i], max(cash[i] + units[i] * price, 0.0)
             any_ruined |= (equity[i] == 0) & (before[i] > 0)
         if with_risk:
@@ -235,7 +237,7 @@ def _trade(
                 squares[i] += gain * gain
                 downside[i] += min(gain - rate, 0.0) ** 2
                 of_peak[i] = min(of_peak[i] * (1 + gain), 1.0)
-                lowest[i] = min(lowest[i], of_peak[i])
+                lowest[i] = min(lowest[i], of_peak[i]) + 0.0  # else it becomes a masked store, which some chips crawl at
         if with_risk and rate:
             for i in range(count):
                 by_rate[i] += rate * (equity[i] - before[i]) / max(before[i], 1e-300)
