@@ -24,17 +24,16 @@ from rwma_backtest.trading.round_trips import RoundTrips, measure_trips
 SIDES = {"all": (1, -1), "long": (1,), "short": (-1,)}
 
 
-def evaluate(backtest: Backtest) -> Evaluation:
-    """With all that the report and --json show."""
+def evaluate(backtest: Backtest, with_gross: bool = True) -> Evaluation:
+    """With all that the report and --json show. The terminal shows no gross returns, which take a third of the time."""
     window, settings = backtest.window, backtest.settings
     with using_threads(settings.jobs):
-        rival_rows, rival_curves = rival_figures(window, RIVALS)
-        rows = {"learner": learner_figures(backtest), **rival_rows}
-        curves = {"learner": backtest.account.equity, **rival_curves}
-        if backtest.learner.name == WEALTH and not settings.band:
-            rows["wealth_mixture"], curves["wealth_mixture"] = rows["learner"], curves["learner"]
-        else:
-            rows["wealth_mixture"], curves["wealth_mixture"] = _wealth_mixture(backtest)
+        own = mixture = learner_figures(backtest, with_gross), backtest.account.equity
+        if backtest.learner.name != WEALTH or settings.band:
+            mixture = _wealth_mixture(backtest, with_gross)  # first, since it keeps the experts' books on its way
+        rival_rows, rival_curves = rival_figures(window, RIVALS, with_gross)
+        rows = {"learner": own[0], **rival_rows, "wealth_mixture": mixture[0]}
+        curves = {"learner": own[1], **rival_curves, "wealth_mixture": mixture[1]}
         benchmark = hold_benchmark(window.series, window.dates, settings)
         if benchmark:
             rows["benchmark"], curves["benchmark"] = benchmark.figures, benchmark.equity
@@ -98,9 +97,9 @@ def _with_symbols(summary: Summary, window: JointWindow, trips: RoundTrips) -> S
     )
 
 
-def _wealth_mixture(backtest: Backtest) -> tuple[Figures, np.ndarray]:
+def _wealth_mixture(backtest: Backtest, with_gross: bool) -> tuple[Figures, np.ndarray]:
     mixture = trade_calls(run_mixture(backtest.window, replace(backtest.settings, band=0.0)), backtest.settings)
-    return learner_figures(mixture), mixture.account.equity
+    return learner_figures(mixture, with_gross), mixture.account.equity
 
 
 def command_of(backtest: Backtest) -> str | None:

@@ -23,10 +23,11 @@ LISTED_TRADES = 25_000  # a century of daily trades in one symbol. A large joint
 @dataclass(frozen=True)
 class Findings:
     backtest: Backtest
+    brief: bool = False  # only the terminal will show it
 
     @cached_property
     def evaluation(self) -> Evaluation:
-        return evaluate(self.backtest)
+        return evaluate(self.backtest, with_gross=not self.brief)
 
     @property
     def summary(self) -> Summary:

@@ -245,7 +245,7 @@ def run_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings, brief: b
     if backtest is None:
         run = run_portfolio(watchlist, pool, settings, brief)
         return Portfolio(run, [*watchlist.inputs, *pool.inputs], pool, settings)
-    return Result(backtest)
+    return Result(backtest, brief)
 
 
 def compare_watchlist(watchlist: Watchlist, pool: Pool, settings: Settings, test_from: date | None) -> Comparison:

@@ -41,10 +41,10 @@ class Result(Trading):
     'always_up'
     """
 
-    def __init__(self, backtest: Backtest) -> None:
+    def __init__(self, backtest: Backtest, brief: bool = False) -> None:
         super().__init__(backtest)
         self._backtest = backtest
-        self._findings = Findings(backtest)
+        self._findings = Findings(backtest, brief)
 
     @property
     def _summary(self) -> Summary:

@@ -27,7 +27,7 @@ from rwma_backtest.trading.accounts import Account, follow_targets
 from rwma_backtest.trading.round_trips import RoundTrips, round_trips_of
 from rwma_backtest.trading.targets import Targets
 
-WORTH_A_THREAD = 200_000  # votes
+WORTH_A_THREAD = 2_000_000  # votes
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Every expert's targets in a universe: a strategy's from its votes on each symbol, and an allocation's as it says."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,12 +42,13 @@ def collect_targets(
     row = np.full((days, voters + len(allocations)), CASH, np.int32)
     renewed = np.zeros(row.shape, bool)
     row[:, :voters] = -1 - np.arange(days * voters).reshape(days, voters)
-    stated = store_rows(_rows_of(allocations, universe, row[:, voters:], renewed[:, voters:]), len(listings))
-    check_allocations(allocations, universe, pool.series.others)
-
     present = [each for each in listings if each]
     full = max(each.full for each in present)
-    votes = _votes_by_day(listings, iter(own_votes), universe.prices.dates, voters, full)
+    with ThreadPoolExecutor(1) as side_thread:
+        by_day = side_thread.submit(_votes_by_day, listings, iter(own_votes), universe.prices.dates, voters, full)
+        stated = store_rows(_rows_of(allocations, universe, row[:, voters:], renewed[:, voters:]), len(listings))
+        check_allocations(allocations, universe, pool.series.others)
+    votes = by_day.result()
     shares = universe.table("shares") * universe.prices.invested
     per_vote = shares if full == 1 else shares / full
     targets = Targets(row, renewed, lambda: Rows(stated(), votes, per_vote))

@@ -98,6 +98,8 @@ def _sum_terms(terms: Terms) -> Terms:
 
 
 def _experts_books(whole: Window, shares: np.ndarray, terms: Terms, late: bool) -> Books:
+    if _sum_terms(terms) == whole.terms and not late:
+        return whole.books_with_flows(shares)
     votes = delayed(whole.votes) if late else whole.votes
     return keep_books(votes, whole.market, _sum_terms(terms), whole.full, shares=shares, with_risk=False)
 

@@ -13,7 +13,7 @@ from rwma_backtest.learners.player import TIE, Played
 from rwma_backtest.learners.registry import rule_spec
 from rwma_backtest.learners.rule import Rule
 from rwma_backtest.settings import Settings
-from rwma_backtest.trading.draws import Drawn, Stack, draw_targets, heavier_side
+from rwma_backtest.trading.draws import Drawn, Stack, draw_targets, heavier_side, uniforms
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,11 @@ class _StackedRun(RuleRun):
         return _mean_target(self.stack, allowed)[self.window.lead_in :, np.newaxis]
 
     def random_points(self, seed: int) -> np.ndarray | None:
-        return self._draw([seed]).first_points if self.is_drawn else None
+        return self._draw([seed]).points if self.is_drawn else None
 
     def _draw(self, seeds: Sequence[int]) -> Drawn:
-        drawn = draw_targets(self.stack, np.array(seeds), self.learning.window.dates, lazy=self.draw == "lazy")
+        numbers = uniforms(np.array(seeds), self.learning.window.dates)
+        drawn = draw_targets(self.stack, numbers, lazy=self.draw == "lazy")
         return Drawn(*(values[self.window.lead_in :] for values in drawn))
 
 

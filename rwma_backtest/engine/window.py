@@ -17,7 +17,7 @@ from rwma_backtest.experts.strategy import Experts
 from rwma_backtest.market.other_series import OtherSeries
 from rwma_backtest.notices import Notice
 from rwma_backtest.settings import Settings
-from rwma_backtest.trading.books import Books, Tally
+from rwma_backtest.trading.books import Books, Flows, Tally
 from rwma_backtest.trading.fills import Market, by_symbol, in_any_symbol
 from rwma_backtest.trading.ledger import keep_books
 from rwma_backtest.trading.metrics import Hits, Money, count_hits, measure_money
@@ -143,6 +143,14 @@ class Window(ABC):
     @cached_property
     def expert_books(self) -> Books:
         return keep_books(self.votes, self.market, self.terms, self.full)
+
+    def books_with_flows(self, shares: np.ndarray) -> Books:
+        """The experts' books with the flows of their `shares`. The pass gives `expert_books` too, if need be."""
+        is_known = "expert_books" in vars(self)
+        books = keep_books(self.votes, self.market, self.terms, self.full, shares=shares, with_risk=not is_known)
+        if not is_known:
+            vars(self)["expert_books"] = books._replace(flows=Flows(*np.empty((len(Flows._fields), 0))))
+        return books
 
     @cached_property
     def expert_money(self) -> Money:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from rwma_backtest import progress
 from rwma_backtest.errors import DataError, LookAheadError, RwmaError
@@ -137,10 +137,10 @@ def per_symbol(entry: Entry, settings: Settings, action: Callable[[Prices], Done
     return outcomes
 
 
-def alone(prices: Prices, settings: Settings) -> Settings:
-    """The settings of this symbol's single run."""
+def alone(prices: Prices, settings: Settings, **changes: Any) -> Settings:
+    """The settings of this symbol's single run, with any other `changes`."""
     symbol = prices.origin.symbol if prices.origin.one_of_several else settings.symbol
-    return replace(settings.for_symbol(*prices.names), symbol=symbol, weights={}, symbols={})
+    return replace(settings.for_symbol(*prices.names), symbol=symbol, weights={}, symbols={}, **changes)
 
 
 def refuse_shared_splits(watchlist: Watchlist, settings: Settings) -> None:

@@ -60,7 +60,7 @@ class Member:
     cash: float
 
     def settings_of(self, prices: Prices, settings: Settings) -> Settings:
-        return replace(_own_settings(prices, self.cash, settings), start=self.start)
+        return alone(prices, settings, cash=self.cash, benchmark=None, start=self.start)
 
     def run_again(self, prices: Prices, pool: Pool, settings: Settings) -> Backtest:
         """Its backtest, which was not kept."""
@@ -71,7 +71,7 @@ def measure(entry: Entry, wanted: Wanted, pool: Pool, settings: Settings) -> dic
     """Each of an entry's symbols, or the reason why it failed."""
 
     def measure_one(prices: Prices) -> Measured:
-        own = _own_settings(prices, wanted.cash, settings)
+        own = alone(prices, settings, cash=wanted.cash, benchmark=None)
         backtest = run_backtest(prices, _for_one_symbol(pool), own, wanted.cuts)
         evaluation = outline(backtest, wanted.seeds) if wanted.brief else evaluate(backtest)
         curves = {key: evaluation.curves[key] for key in SUMMED_ROWS}
@@ -105,7 +105,3 @@ def window_of_one(prices: Prices, member: Member, column: int, pool: Pool, setti
     expert = pool.experts[column]
     pair = replace(pool, experts=Experts.of(expert, IN_CASH), optional=frozenset([expert.name]))
     return make_window(prices, pair, member.settings_of(prices, settings), cuts=0)
-
-
-def _own_settings(prices: Prices, cash: float, settings: Settings) -> Settings:
-    return replace(alone(prices, settings), cash=cash, benchmark=None)

@@ -6,12 +6,12 @@ whose stretch holds it.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from rwma_backtest.jit import kernel
+from rwma_backtest.jit import kernel, lean_kernel
 from rwma_backtest.learners.player import TIE
 
 ACTIONS = np.array(["CASH", "BUY", "SELL"])  # indexed by a sign
@@ -52,25 +52,31 @@ def actions_of(calls: np.ndarray) -> np.ndarray:
 
 class Drawn(NamedTuple):
     targets: np.ndarray  # days x seeds
-    first_points: np.ndarray  # where the first seed's draw fell on the line, on each day
+    points: np.ndarray  # where the last seed's draw fell on the line, on each day
 
 
 def uniforms(seeds: np.ndarray, dates: np.ndarray) -> np.ndarray:
-    """Days x seeds of random numbers in [0, 1), each fixed by its seed and date alone."""
-    out = np.empty((len(dates), len(seeds)))
-    _write_uniforms(seeds.astype(np.uint64), dates.astype(np.uint64), out)
+    """Days x seeds of random numbers in [0, 1), each fixed by its seed and date alone. Do not change them."""
+    return _uniforms(seeds.astype(np.uint64).tobytes(), dates.tobytes())
+
+
+@lru_cache(3)
+def _uniforms(seeds: bytes, days: bytes) -> np.ndarray:
+    """They are kept, since the symbols of a list and the choices of a comparison mostly have the same dates."""
+    seed_numbers, day_numbers = np.frombuffer(seeds, np.uint64).copy(), np.frombuffer(days, np.uint64)
+    out = np.empty((len(day_numbers), len(seed_numbers)))
+    _write_uniforms(seed_numbers, day_numbers, out)
     return out
 
 
-def draw_targets(stack: Stack, seeds: np.ndarray, dates: np.ndarray, lazy: bool) -> Drawn:
-    """Each day's target for each seed, by the numbers of `uniforms`.
+def draw_targets(stack: Stack, numbers: np.ndarray, lazy: bool) -> Drawn:
+    """Days x seeds of targets, from as many random `numbers`.
 
     The independent draw takes each number as it is. The lazy one scales it into the stretch that yesterday's target
     had yesterday, so the target changes only as far as the weights have moved. No draw with these chances trades less.
     """
-    drawn = Drawn(np.empty((len(dates), len(seeds)), np.int8), np.empty(len(dates)))
-    stretches = np.zeros(len(seeds), np.uint64)
-    _write_targets(stack.targets, stack.edges, seeds.astype(np.uint64), dates.astype(np.uint64), lazy, stretches, drawn)
+    drawn = Drawn(np.empty(numbers.shape, np.int8), np.empty(len(numbers)))
+    _write_targets(stack.targets, stack.edges, numbers, lazy, np.zeros(numbers.shape[1], np.uint64), drawn)
     return drawn
 
 
@@ -84,38 +90,26 @@ def _scramble(bits: np.uint64) -> np.uint64:
 
 
 @kernel
-def _uniform(scrambled_seed: np.uint64, day: np.uint64) -> float:
-    return float(np.int64(_scramble(scrambled_seed + day) >> np.uint64(11)) * 2.0**-53)
-
-
-@kernel
 def _write_uniforms(seeds: np.ndarray, days: np.ndarray, out: np.ndarray) -> None:
     for s in range(len(seeds)):
         seeds[s] = _scramble(seeds[s])
     for t in range(len(days)):
         for s in range(len(seeds)):
-            out[t, s] = _uniform(seeds[s], days[t])
+            out[t, s] = np.int64(_scramble(seeds[s] + days[t]) >> np.uint64(11)) * 2.0**-53
 
 
-@kernel
+@lean_kernel
 def _write_targets(
-    targets: np.ndarray,
-    edges: np.ndarray,
-    seeds: np.ndarray,
-    days: np.ndarray,
-    lazy: bool,
-    stretches: np.ndarray,
-    drawn: Drawn,
+    targets: np.ndarray, edges: np.ndarray, numbers: np.ndarray, lazy: bool, stretches: np.ndarray, drawn: Drawn
 ) -> None:
     """`stretches` holds the place in the stack of each seed's last target. Unsigned, it needs no test of its sign."""
     one = np.uint64(1)
-    for s in range(len(seeds)):
-        seeds[s] = _scramble(seeds[s])
-    for t in range(len(days)):
-        day, today, yesterday, row = days[t], edges[t], edges[max(t - 1, 0)], drawn.targets[t]
-        for s in range(len(seeds)):
-            point, at = _uniform(seeds[s], day), stretches[s]
-            if lazy and t:
+    for day in range(len(numbers)):
+        today, yesterday, own_numbers, row = edges[day], edges[max(day - 1, 0)], numbers[day], drawn.targets[day]
+        point = 0.0
+        for s in range(len(stretches)):
+            point, at = own_numbers[s], stretches[s]
+            if lazy and day:
                 bottom, top = yesterday[at], yesterday[at + one]
                 point = bottom + point * (top - bottom)
                 if point >= top:  # rounding must not carry it out of the stretch
@@ -125,8 +119,7 @@ def _write_targets(
             while point >= today[at + one]:
                 at += one
             stretches[s], row[s] = at, targets[at]
-            if s == 0:
-                drawn.first_points[t] = point
+        drawn.points[day] = point
 
 
 def draw_experts(weights: np.ndarray, numbers: np.ndarray, lazy: bool) -> np.ndarray:

@@ -237,7 +237,9 @@ def _trade(
                 squares[i] += gain * gain
                 downside[i] += min(gain - rate, 0.0) ** 2
                 of_peak[i] = min(of_peak[i] * (1 + gain), 1.0)
-                lowest[i] = min(lowest[i], of_peak[i]) + 0.0  # else it becomes a masked store, which some chips crawl at
+                lowest[i] = (
+                    min(lowest[i], of_peak[i]) + 0.0
+                )  # else it becomes a masked store, which some chips crawl at
         if with_risk and rate:
             for i in range(count):
                 by_rate[i] += rate * (equity[i] - before[i]) / max(before[i], 1e-300)

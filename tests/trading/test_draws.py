@@ -16,7 +16,7 @@ WEIGHTS = np.array([[0.5, 0, 0.5], [0.7, 0.1, 0.2], [0, 1, 0], [0.1, 0.3, 0.6], 
 
 
 def drawn(stack, lazy):
-    return draw_targets(stack, np.arange(50_000), DATES, lazy).targets.astype(int)
+    return draw_targets(stack, uniforms(np.arange(50_000), DATES), lazy).targets.astype(int)
 
 
 def least_turnover(targets, before, now):
