@@ -17,11 +17,11 @@ from numba.core.runtime import rtsys
 
 @cache
 def _source_digest() -> bytes:
-    """A hash of the files that define kernels. A kernel takes its constants from its own file alone."""
+    """A hash of the files that define kernels, and of `trading/`, whose kernels share constants and named tuples."""
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         source = path.read_bytes()
-        if b"kernel" in source:
+        if b"kernel" in source or path.parent.name == "trading":
             digest.update(source)
     return digest.digest()
 

@@ -24,7 +24,6 @@ def _parameters(rule: type[Rule]) -> list[str]:
 
 _BUILT_IN: tuple[type[Rule], ...] = (Rwma, Wma, AdaHedge, FixedShare, MlPoly, Exp3)
 RULES = {rule.name: rule for rule in _BUILT_IN}
-PARAMETERS = frozenset(name for rule in _BUILT_IN for name in _parameters(rule))
 WEALTH = "wealth"  # an allocation over ledgers, so it lives in trading/
 
 

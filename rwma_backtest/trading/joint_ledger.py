@@ -12,6 +12,7 @@ from rwma_backtest.jit import blocks, in_threads, kernel, lean_kernel, summing_k
 from rwma_backtest.trading import rebalancing
 from rwma_backtest.trading.books import DUST, Books, Flows, Tally, Trips
 from rwma_backtest.trading.fills import AT_LAST_CLOSE, AT_NEXT_CLOSE, AT_OPEN, AT_SIGNAL_CLOSE, Market
+from rwma_backtest.trading.joint_trips import count_trips, note_trades
 from rwma_backtest.trading.money import Terms, interest_earned, price_paid, short_charge
 from rwma_backtest.trading.rebalancing import SLACK, Fills, Holdings, Quotes, worth
 from rwma_backtest.trading.targets import ACCOUNTS, CASH, Rows, Targets, write_row
@@ -159,9 +160,9 @@ def _trade(
                     cash[i] -= paid
                     tally.trades[first + i] += trades
                     if trades and with_trips:
-                        _note_trades(units[i], fills.bought, prices, days, spent[i], profits)
-                        _count_trips(units[i], fills.bought, profits, 1.0, longs, first + i)
-                        _count_trips(units[i], fills.bought, profits, -1.0, shorts, first + i)
+                        note_trades(units[i], fills.bought, prices, days.cost, days.order_fee, spent[i], profits)
+                        count_trips(units[i], fills.bought, profits, 1.0, longs, first + i)
+                        count_trips(units[i], fills.bought, profits, -1.0, shorts, first + i)
                     if trades and len(shares):
                         _add(flows.bought[day], shares[first + i], fills.bought)
             if moment == AT_SIGNAL_CLOSE and days.interest[day]:
@@ -183,8 +184,8 @@ def _trade(
                     cash[i] -= price_paid(-units[i, s], prices[s], days.cost)
                     profits[s] = units[i, s] * prices[s] - spent[i, s]
                     fills.bought[s], units[i, s] = -units[i, s], 0.0
-                _count_trips(units[i], fills.bought, profits, 1.0, longs, column)
-                _count_trips(units[i], fills.bought, profits, -1.0, shorts, column)
+                count_trips(units[i], fills.bought, profits, 1.0, longs, column)
+                count_trips(units[i], fills.bought, profits, -1.0, shorts, column)
                 if len(shares):
                     _add(flows.closed_out[day], shares[column], fills.bought)
                     flows.shortfall[day] -= shares[column] * cash[i]
@@ -339,44 +340,3 @@ def _note_exposure(
         is_order = has_order[s] & (prices[s] > 0) & (abs(goal - value) > DUST * equity)
         exposure[s] += share * (goal if is_order else value)
         orders[s] |= is_order
-
-
-@summing_kernel
-def _note_trades(
-    units: np.ndarray, bought: np.ndarray, prices: np.ndarray, days: _Days, spent: np.ndarray, profits: np.ndarray
-) -> None:
-    """Charge each trade to its symbol's round trip, and write the `profits` if they ended here.
-
-    `units` is what is held after the trade.
-    """
-    cost, order_fee = days.cost, days.order_fee
-    for s in range(len(units)):
-        so_far = spent[s] + price_paid(bought[s], prices[s], cost) + order_fee * (bought[s] != 0)
-        opening = price_paid(units[s], prices[s], cost)  # the part of a reversal that begins the next trip
-        profits[s] = opening - so_far
-        spent[s] = opening if _ends_trip(units[s], bought[s]) else so_far
-
-
-@kernel
-def _ends_trip(units: float, bought: float) -> bool:
-    before = units - bought
-    return (before != 0) & (units * before <= 0)
-
-
-@summing_kernel
-def _count_trips(
-    units: np.ndarray, bought: np.ndarray, profits: np.ndarray, side: float, trips: Trips, column: int
-) -> None:
-    """Add the round trips on one side, +1 or -1, that the trades have ended."""
-    closed = won = gains = losses = 0.0
-    for s in range(len(units)):
-        ends = _ends_trip(units[s], bought[s]) & (side * bought[s] < 0)
-        profit = profits[s] if ends & (abs(profits[s]) >= DUST) else 0.0
-        closed += 1.0 if ends else 0.0
-        won += 1.0 if profit > 0 else 0.0
-        gains += max(profit, 0.0)
-        losses -= min(profit, 0.0)
-    trips.closed[column] += closed
-    trips.won[column] += won
-    trips.gains[column] += gains
-    trips.losses[column] += losses
