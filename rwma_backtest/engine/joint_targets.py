@@ -59,7 +59,9 @@ def collect_targets(
     column_of = {name: at for at, name in enumerate([*pool.voters.names, *allocations.names]) if has_voted[at]}
     experts = pool.experts.take([at for at, name in enumerate(pool.experts.names) if name in column_of])
     columns = [column_of[name] for name in experts.names]
-    return PoolTargets(experts, targets[:, columns], ready[columns], shares)
+    if columns != list(range(targets.shape[1])):
+        targets = targets[:, columns]
+    return PoolTargets(experts, targets, ready[columns], shares)
 
 
 def _rows_of(allocations: Experts, universe: Universe, row: np.ndarray, renewed: np.ndarray) -> Iterator[np.ndarray]:

@@ -69,7 +69,9 @@ def run_mixture(window: Window, settings: Settings) -> MixtureRun:
 
     wealth = np.where(account.equity * flows.equity > 0, flows.equity, np.inf)  # nobody has a share after ruin
     if isinstance(whole.votes, Targets):
-        longs, shorts = whole.votes.weighted(shares * books.curves / wealth[:, np.newaxis])
+        weights = books.curves / wealth[:, np.newaxis]
+        weights *= shares
+        longs, shorts = whole.votes.weighted(weights)
         p_up, p_down = longs.sum(axis=1), shorts.sum(axis=1)
         expected_call = np.subtract(longs, shorts, out=longs)
     else:
