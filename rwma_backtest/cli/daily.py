@@ -72,6 +72,8 @@ def orders(in_account: float | None, csv: str | None, replay: str | None, anew: 
     request = console.request_of(flags)
     settings, command = request.settings, request.command
     table = as_path("csv", csv) if csv else None
+    if table and replay:
+        raise RwmaError("--replay writes no --csv, since its orders could be taken for today's. Use --json.")
     if table:
         console.check_table_path(table, request.named_files)
         _clear_earlier_orders(table)

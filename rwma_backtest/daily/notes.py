@@ -27,7 +27,13 @@ def doubts_on(signal: Signal) -> list[str]:
 
 def notes_on(signal: Signal) -> list[str]:
     revision = signal.entry.revision
-    notes = [*doubts_on(signal), _missing_bars(signal), _new_record(signal), revision and revision.text]
+    notes = [
+        *doubts_on(signal),
+        _lateness(signal),
+        _missing_bars(signal),
+        _new_record(signal),
+        revision and revision.text,
+    ]
     return [note for note in notes if note]
 
 
@@ -89,6 +95,15 @@ def _fate(signal: Signal) -> str | None:
             f"so the recorded call, {signal.recorded_action}, stands."
         )
     return None
+
+
+def _lateness(signal: Signal) -> str | None:
+    timing, standing = signal.timing, signal.entry.standing
+    is_new = standing is not None and standing.recorded_at == timing.now
+    if not (is_new and signal.is_sound) or signal.is_delisted or timing.is_in_time(signal.symbol.call.as_of):
+        return None
+    note = "This call is recorded late, and will not count in the track record."
+    return note if timing.zone else f"{note} That goes by your clock, unless you name the exchange with --calendar."
 
 
 def _missing_bars(signal: Signal) -> str | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -10,6 +11,9 @@ import numpy as np
 from rwma_backtest.errors import DataError, some
 from rwma_backtest.market.calendars import close_of, trading_days
 from rwma_backtest.market.prices import Prices
+
+if TYPE_CHECKING:
+    from exchange_calendars import ExchangeCalendar
 
 DAY = timedelta(days=1)
 NOON = time(12)
@@ -41,6 +45,15 @@ class Timing:
         if self.zone:
             return self.today
         return max(self.today, (self.now.astimezone(UTC) + FIRST_OPEN).date())
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether a file's last bar is today's, and its exchange has not yet closed. A download has no such bar."""
+        origin = self.prices.origin
+        if origin.session or not origin.calendar or self.prices.dates[-1].item() != self.today:
+            return False
+        exchange, day = _exchange(origin.calendar), str(self.today)
+        return day in exchange.sessions and self.now < exchange.closes[day]
 
     def of_last_year(self) -> "Timing":
         """The same with only the dates that tell the market's days, so that a long list takes little memory."""
@@ -112,7 +125,7 @@ def timing_of(prices: Prices, timezone: str | None, now: datetime) -> Timing:
         return Timing(prices, now, ZoneInfo(timezone))
     if origin.calendar:
         trading_days(now.date(), now.date(), origin.calendar, prices.dates)  # refuses an unknown name
-        return Timing(prices, now, _zone_of(origin.calendar))
+        return Timing(prices, now, ZoneInfo(str(_exchange(origin.calendar).tz)))
     return Timing(prices, now, None)
 
 
@@ -130,7 +143,7 @@ def matching_calendar(dates: np.ndarray) -> str | None:
 
 
 @cache
-def _zone_of(calendar: str) -> ZoneInfo:
+def _exchange(calendar: str) -> "ExchangeCalendar":
     import exchange_calendars  # slow, and needed only where the age of data matters
 
-    return ZoneInfo(str(exchange_calendars.get_calendar(calendar).tz))
+    return exchange_calendars.get_calendar(calendar)

@@ -74,6 +74,8 @@ def size_orders(account: Positions, lot: float, terms: Terms) -> np.ndarray:
     and each sale as much lower.
     """
     lot = max(lot, 10.0**-DIGITS)
+    if account.cash < 0:  # the backtest never borrows, so every long position gives way
+        return _within_means(account, _due(account, lot) | (account.units > 0), lot, terms)
     is_due = _due(account, lot)
     orders = _within_means(account, is_due, lot, terms)
     return np.zeros(len(orders)) if _only_rescale(orders, account, lot) else orders

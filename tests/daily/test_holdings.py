@@ -110,6 +110,9 @@ def test_so_are_a_workbook_a_frame_and_a_dict(tmp_path):
         ("SPY,10\nShares,Ticker\n5,TLT", "row 4 starts a second table"),
         ("Cash (EUR),70", "different kinds of cash"),
         ("CASH,lots", "--cash"),
+        ('SPY,"$8,900"', "an amount of money"),
+        ("Margin Balance,-20000", "different kinds of cash"),
+        ("SPY (SPDR S&P 500 ETF),12\nTLT,1", "may be the run's SPY"),
         ("NYSEARCA:SPY,10", "--held-as SPY=NYSEARCA:SPY"),
     ],
 )
@@ -127,6 +130,12 @@ def test_what_cannot_be_read_is_an_error_and_never_zero(rows, message):
         ("Symbol,Quantity,Quantity\nSPY,5,6", "two columns"),
         ("Symbol;Quantity\nSPY;1.200\nCASH;5", "ambiguous"),
         ("Symbol,Quantity,Value\nCASH,1,5000", "that differ"),
+        ("Symbol,Quantity,Price\nCASH,32,500", "gives cash a price"),
+        ("Symbol,Quantity,Note\nTLT,1,197\nCASH,5", "more cells"),
+        ("Symbol,Quantity,Price\nTLT,1,097\nCASH,5", "more cells"),
+        ("Symbol,Quantity,Currency\nCASH,5,USD\nCASH,900,JPY", "different kinds of cash"),
+        ("Date,Symbol,Quantity\n2026-06-01,CASH,5\n2026-06-02,CASH,5", "several days"),
+        ("Name,Shares\nSPDR S&P 500 ETF Trust,12\nCash,5", "no symbols"),
         ("Symbol,Date/Time,Quantity\nSPY,2026-06-01 09:30,-5", "these are trades"),
         ("symbol,side,units\nSPY,BUY,5", "these are trades"),
         ("Symbol,Quantity\n" + "SPY,1\n" * 100_001, "limit of 100,000 rows"),
@@ -181,5 +190,35 @@ def test_other_spellings_and_several_accounts_are_said():
     assert read("Account,Symbol,Quantity\nIRA,spy,1\nJoint,BRK/B,2", cash=1, held_as={"SPX": "VOO"}).notes == [
         "CHECK held_as: the run has no symbol SPX.",
         "The holding BRK/B is taken for BRK-B.",
-        "The holdings of the accounts IRA, Joint are added up. Sell only where the units are.",
+        "CHECK: the accounts IRA, Joint are added up. Trade only where the units and cash are.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("column", "rows", "units"),
+    [
+        ("L/S", "SPY,12,Short", -12),
+        ("Side", "SPY,12,S", -12),
+        ("Type", "SPY,12,Short Sale", -12),
+        ("Type", "SPY,12,S", 12),
+        ("Type", "SPY,12,Stock\nSPY,2,Call", 12),
+        ("Acquired", "SPY,12,Multiple\nSPY,5,2024-01-02\nSPY,7,2025-01-02", 12),
+        ("Acquired", "SPY,12,Various\nSPY,5,2024-01-02", 17),
+        ("Price", "SPY,12,450", 12),
+    ],
+)
+def test_a_third_column_can_change_what_is_held(column, rows, units):
+    assert read(f"Symbol,Quantity,{column}\n{rows}\nCASH,1,").units == {"SPY": units}
+
+
+@pytest.mark.parametrize(
+    ("rows", "note"),
+    [
+        ("X1,CASH,5\nIRA,FDRXX**,900", "the accounts X1, IRA are added up"),
+        (",CASH,5\n,CASH,900", "the cash of rows 2, 3 is added up"),
+        (",CASH,5\n,AAPL,-100", "the short in AAPL"),
+    ],
+)
+def test_cash_that_may_not_be_there_to_spend_is_said(rows, note):
+    (found,) = read(f"Account,Symbol,Quantity\n{rows}").notes
+    assert note in found

@@ -188,14 +188,37 @@ def test_an_order_has_the_brokers_symbol_if_that_was_given():
 
 
 def test_what_may_make_the_orders_wrong_is_noted(set_clock):
-    write("holdings.csv", "Symbol,Quantity,Last Price\nTLT,400,€22.00\nCASH,1400,")
+    write("holdings.csv", "Symbol,Quantity,Last Price\nTLT,400,€25.00\nCASH,1400,")
     os.utime("holdings.csv", (0, pd.Timestamp("2024-03-07 08:00").timestamp()))
     set_clock("2024-03-08 20:00")
     found = cli_json("orders")
-    price, saved, late = found["notes"]
-    assert "price it at 22, and its last close is 88" in price
-    assert "saved on 2024-03-07" in saved and "has passed" in late
+    price, saved, late, uncounted = found["notes"]
+    assert "will not count" in uncounted and "--calendar" in uncounted
+    assert "price it at 25, and its last close is 88" in price
+    assert "saved on 2024-03-07" in saved and "past noon" in late
     assert "about €" in found["orders"][0]["instruction"]
+
+
+def test_the_morning_of_a_split_gives_no_orders():
+    write("holdings.csv", "Symbol,Quantity,Price\nSPY,40,12.75\nCASH,1000,")
+    assert "morning of a split" in cli("orders", status=1).stderr
+
+
+def test_an_overdraft_is_mended():
+    hold("SPY,105", "CASH,-255")  # 5,355 - 255 = 5,100
+    found = cli_json("orders", "SPY.csv", "-s", "always_up")
+    assert [(each["side"], each["units"]) for each in found["orders"]] == [("SELL", 6)]
+    assert found["cash_after"] > 0
+
+
+def test_a_lot_that_is_too_dear_is_named():
+    assert "One lot of SPY costs more" in cli_json("orders", "--long-only", "--lot", 1000)["notes"][0]
+
+
+@pytest.mark.parametrize(("at", "is_open"), [("2024-03-07 20:30", True), ("2024-03-07 21:30", False)])
+def test_todays_bar_is_doubted_until_the_close(set_clock, at, is_open):
+    set_clock(at)  # New York closes at 21:00 in UTC
+    assert any("still open" in note for note in cli_json("orders", "--calendar", "XNYS")["notes"]) == is_open
 
 
 def test_shares_that_have_drifted_are_explained_on_the_first_morning():

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -25,6 +26,7 @@ _CASH = re.compile(
 )
 # Fidelity stars the fund that holds the cash, and lists what unsettled trades will add to it or take.
 _PART_OF_CASH = re.compile(r"\w+\*\*|pending activity", re.IGNORECASE)
+_LOAN = re.compile(r"margin (balance|debit|loan)|debit balance", re.IGNORECASE)  # another kind of cash
 _GIVE_CASH = "Give the cash with --cash."
 
 
@@ -78,12 +80,18 @@ def holdings_in(export: Export, spelling: Spelling, cash: float | None) -> Holdi
                 others.append(lot)
         left_alone = list({fold(lot.symbol): lot.symbol for lot in others}.values())
         spelling.refuse_lookalikes(left_alone, held=by_symbol)
+        if not export.statement.has_symbols:
+            spelling.refuse_long_names(left_alone, held=by_symbol)
+        _refuse_several_days(cash_lots)
         return Holdings(
             units={symbol: _sum(map(_quantity, lots)) for symbol, lots in by_symbol.items()},
             prices={symbol: lots[0].price for symbol, lots in by_symbol.items() if lots[0].price},
             cash=_cash_in(cash_lots) if cash is None else cash,
             left_alone=left_alone,
-            notes=_notes_on(by_symbol, spelling),
+            notes=[
+                *_notes_on(by_symbol, spelling),
+                *_notes_on_money(by_symbol, cash_lots if cash is None else [], others),
+            ],
         )
 
 
@@ -95,12 +103,22 @@ def _sum(amounts: Iterable[float]) -> float:
 def _quantity(lot: Lot) -> float:
     if lot.fault or lot.quantity is None:
         raise DataError(f"row {lot.row} ({lot.symbol}) {lot.fault or 'has no quantity. Write 0 if none is held'}.")
+    if lot.is_money:
+        raise DataError(f"row {lot.row} ({lot.symbol}) has an amount of money where a number of units belongs.")
     return lot.quantity
+
+
+def _refuse_several_days(cash_lots: list[Lot]) -> None:
+    """Other lots may bear the day on which they were bought, but cash has only that of the export."""
+    dates = dict.fromkeys(lot.date for lot in cash_lots if lot.date)
+    if len(dates) > 1:
+        raise DataError(f"it has the holdings of several days ({some(dates)}). Keep the latest alone.")
 
 
 def _is_cash(lot: Lot) -> bool:
     if lot.symbol:
-        return bool(_CASH.fullmatch(lot.symbol) or _PART_OF_CASH.fullmatch(lot.symbol))
+        is_loan = _LOAN.fullmatch(lot.symbol) and (lot.value or lot.quantity)
+        return bool(_CASH.fullmatch(lot.symbol) or _PART_OF_CASH.fullmatch(lot.symbol) or is_loan)
     return any(_CASH.fullmatch(cell) for cell in lot.cells[:3]) and (lot.quantity, lot.value) != (None, None)
 
 
@@ -116,7 +134,7 @@ def _is_holding(lot: Lot) -> bool:
 def _cash_in(lots: list[Lot]) -> float:
     if not lots:
         raise DataError("it has no row CASH. Add one with the amount as its quantity, or give the cash with --cash.")
-    labels = {lot.symbol.casefold() for lot in lots if not _PART_OF_CASH.fullmatch(lot.symbol)}
+    labels = {(lot.symbol.casefold(), lot.currency) for lot in lots if not _PART_OF_CASH.fullmatch(lot.symbol)}
     if len(labels) > 1:  # one may include another, or be in another currency
         raise DataError(f"rows {some([lot.row for lot in lots], 6)} hold different kinds of cash. {_GIVE_CASH}")
     return _sum(map(_amount, lots))
@@ -130,6 +148,8 @@ def _amount(lot: Lot) -> float:
     amounts = [amount for amount in amounts if amount] or [0.0]
     if not math.isclose(amounts[0], amounts[-1], abs_tol=1):
         raise DataError(f"row {lot.row} ({lot.symbol}) has a quantity and a value that differ. {_GIVE_CASH}")
+    if lot.price not in (None, 0, 1, amounts[0]):
+        raise DataError(f"row {lot.row} ({lot.symbol}) gives cash a price. Is a comma in the amount? {_GIVE_CASH}")
     return amounts[0]
 
 
@@ -139,7 +159,23 @@ def _notes_on(by_symbol: Mapping[str, list[Lot]], spelling: Spelling) -> list[st
         for written in dict.fromkeys(lot.symbol for lot in lots):
             if written.casefold() != spelling.at_broker(symbol).casefold():
                 notes.append(f"The holding {written} is taken for {symbol}.")
-    accounts = dict.fromkeys(lot.account for lots in by_symbol.values() for lot in lots if lot.account)
+    return notes
+
+
+def _notes_on_money(by_symbol: Mapping[str, list[Lot]], cash_lots: list[Lot], others: list[Lot]) -> list[str]:
+    """Where the account may have less to spend than the file seems to say."""
+    notes = []
+    accounts = dict.fromkeys(lot.account for lot in chain(*by_symbol.values(), cash_lots) if lot.account)
+    whole_sums = [lot.row for lot in cash_lots if not _PART_OF_CASH.fullmatch(lot.symbol)]
     if len(accounts) > 1:
-        notes.append(f"The holdings of the accounts {some(accounts)} are added up. Sell only where the units are.")
+        notes.append(f"CHECK: the accounts {some(accounts)} are added up. Trade only where the units and cash are.")
+    elif len(whole_sums) > 1:
+        notes.append(
+            f"CHECK: the cash of rows {some(whole_sums)} is added up. If those are several accounts, keep one."
+        )
+    shorts = dict.fromkeys(lot.symbol for lot in others if (lot.quantity or 0) < 0)
+    if shorts:
+        notes.append(
+            f"CHECK: the cash may hold what the short in {some(shorts)} brought. If so, give less with --cash."
+        )
     return notes

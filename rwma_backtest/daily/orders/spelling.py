@@ -35,18 +35,30 @@ class Spelling:
     def is_named_cash(self, written: str) -> bool:
         return CASH in self._named and CASH not in self._symbols and fold(written) == fold(self._named[CASH])
 
+    def refuse_long_names(self, others: Collection[str], held: Collection[str]) -> None:
+        """For a table without a column of symbols, in which "SPDR S&P 500 ETF" would be left alone."""
+        names = [written for written in others if len(written.split()) > 2 and not _is_option(written)]
+        if names and any(symbol not in {*held, *self._named} for symbol in self._symbols):
+            raise DataError(
+                f"it has names such as {names[0]!r}, and no symbols. Add a column Symbol, or use --held-as."
+            )
+
     def refuse_lookalikes(self, others: Collection[str], held: Collection[str]) -> None:
         """If SPY is left alone while the prices are in spy_daily.csv, it would be bought twice."""
         unheld = {symbol: _words(symbol) for symbol in self._symbols if symbol not in {*held, *self._named}}
         for written in others:
             theirs = _words(written)
             for symbol, ours in unheld.items():
-                is_option = any(re.search(r"\d", word) for word in theirs - ours)  # which has a date and a strike
-                if theirs and ours and (theirs <= ours or (ours <= theirs and not is_option)):
+                if theirs and ours and (theirs <= ours or (ours <= theirs and not _is_option(written))):
                     raise DataError(
                         f"{written} may be the run's {symbol}. If it is, add --held-as {_quoted(symbol, written)}. "
                         f"If not, add --held-as {_quoted(symbol, symbol)}."
                     )
+
+
+def _is_option(written: str) -> bool:
+    """As in SPY 06/19/2026 700 C, SPY Jun 19 700 Put or SPY 260619C00700000."""
+    return bool(re.search(r"\b(call|put|option)\b|\d ?[cp]\b| [cp] ?\d|\d[cp]\d", written, re.IGNORECASE))
 
 
 def _words(symbol: str) -> set[str]:

@@ -20,6 +20,7 @@ from rwma_backtest.trading.orders import Positions, cash_after, size_orders
 
 OLD_EXPORT = timedelta(hours=18)  # yesterday evening's will do, and yesterday morning's will not
 OTHER_PRICE = 1.25  # times the last close, or that much less: more than a night's move
+USUAL_SPLITS = (1.5, 2, 3, 4, 5, 8, 10, 15, 20, 25, 50)
 
 
 @dataclass(frozen=True)
@@ -158,12 +159,22 @@ def _other_prices(signals: list[Signal], holdings: Holdings) -> list[str]:
     notes = []
     for signal in signals:
         theirs, ours = holdings.prices.get(signal.name), signal.symbol.quote
+        if theirs and _looks_like_a_split(max(theirs / ours, ours / theirs)):
+            raise DataError(
+                f"The holdings price {signal.name} at {theirs:,.6g}, and its last close is {ours:,.6g}, as on the "
+                "morning of a split. Orders would be wrong until the prices have a bar after it."
+            )
         if theirs and not 1 / OTHER_PRICE < theirs / ours < OTHER_PRICE:
             notes.append(
                 f"CHECK {signal.name}: the holdings price it at {theirs:,.6g}, and its last close is {ours:,.6g}. "
                 "After a split, or in another currency, all these orders are wrong."
             )
     return notes
+
+
+def _looks_like_a_split(ratio: float) -> bool:
+    """Before the open a broker's price is the last close, so after a split it is a whole multiple almost exactly."""
+    return any(abs(ratio / usual - 1) < 0.005 for usual in USUAL_SPLITS)
 
 
 def _has_drifted(signals: list[Signal]) -> bool:
@@ -178,21 +189,28 @@ def _cautions(ticket: Ticket, signals: list[Signal]) -> list[str]:
     notes = []
     if ticket.cash_after < 0:
         notes.append("The account is overdrawn, and these orders do not mend that.")
-    if not ticket.orders:
-        return notes
     timings = [signal.timing for signal in signals]
     saved = ticket.export.saved
     if saved and timings[0].now - saved > OLD_EXPORT:
         notes.append(f"The holdings were saved on {saved:%Y-%m-%d}. If you have traded since, export them again.")
+    too_dear = [line.symbol for line in ticket.lines if abs(line.share) >= 0.01 and not line.target]
+    if too_dear:
+        notes.append(f"One lot of {some(too_dear)} costs more than its share allows. --lot 0 gives fractions.")
+    if not ticket.orders:
+        return notes
+    if any(timing.is_unfinished for timing in timings):
+        notes.append(f"CHECK: the market is still open, so the bar of {ticket.as_of} is not its close.")
     if not any(timing.is_in_time(ticket.as_of) for timing in timings):
-        notes.append(f"The open after {ticket.as_of} has passed. If the market has closed since, update the prices.")
+        notes.append(
+            f"It is past noon on the day after {ticket.as_of}. If the market has closed since, update the prices."
+        )
     exposure = sum(abs(line.target) * line.price for line in ticket.lines) / ticket.equity
     if exposure > 1.1:
         notes.append(f"The positions come to {share(exposure, 0)} of the equity, so they need margin.")
     if len(signals) > 1 and all(each.entry.previous is None for each in signals) and _has_drifted(signals):
         notes.append(
             f"The shares are those that the backtest has grown to since {min(each.account.start for each in signals)}. "
-            "To begin from your weights, set learn_from to that day and start to last week."
+            f"To begin from your weights, set learn_from to that day and start to {ticket.as_of - timedelta(weeks=1)}."
         )
     zones = {str(timing.zone) for timing in timings if timing.zone} - {"UTC"}
     if len(zones) > 1 or "Europe/London" in zones:

@@ -25,8 +25,10 @@ _NAMES = {
         totalquantity position anzahl stuck stuckzahl bestand quantite cantidad aantal""",
     "value": "marketvalue currentvalue mktval mktvalue totalvalue positionvalue value wert valeur",
     "price": "lastprice currentprice marketprice markprice shareprice closeprice last price kurs",
-    "side": "side longshort direction action buysell transactiontype transcode positiontype position type",
+    "side": "side longshort ls direction action buysell transactiontype transcode positiontype position type",
     "account": "accountnumber accountid account accountname",
+    "date": "asofdate asof reportdate date",
+    "currency": "currency ccy currencyprimary",
 }
 _OF_TRADES = {"transactiondate", "activitydate", "datetime"}  # columns that only a list of trades has
 _OF_TRADES_OR_LOTS = {*_OF_TRADES, "tradedate", "transactiontype"}
@@ -34,6 +36,10 @@ _EXPORT_POSITIONS = "so these are trades. Export the positions instead."
 _TRADE = re.compile(r"(you )?(buy|sell|bought|sold)\b.*", re.IGNORECASE)
 _TOTAL = re.compile(r"((sub-?)?totals?|summe|gesamt)\b.*|.* (sub-?)?totals?\W*|(?-i:Sum)", re.IGNORECASE)
 _SUMS_ITS_LOTS = {"total", "subtotal", "summary"}
+_OF_MANY_DAYS = {"multiple", "various"}  # in place of the day on which a lot was bought
+_OPTION = {"put", "call", "option", "options", "opt"}
+_SHORT = re.compile("short( sale| position)?|sold short", re.IGNORECASE)
+_TEXT_COLUMNS = {"", "note", "notes", "comment", "comments", "description", "name"}
 _MONEY_SIGN = re.compile("[€£¥₹₩]")
 
 Columns = dict[str, int]  # by role
@@ -49,6 +55,9 @@ class Lot:
     value: float | None
     price: float | None
     account: str
+    date: str
+    currency: str
+    is_money: bool  # its quantity has a currency's sign
     cells: Row
     fault: str | None  # what is wrong with its quantity, other than being blank
 
@@ -61,6 +70,7 @@ class Lot:
 class Statement:
     lots: list[Lot]
     money_sign: str
+    has_symbols: bool  # by the title of their column. Otherwise it may hold names
 
 
 @dataclass(frozen=True)
@@ -87,7 +97,8 @@ def read_statement(contents: list[str | pd.DataFrame], decimal: str | None) -> S
     mark = _decimal_mark(list(rows.values()), header, decimal)
     lots = [_lot(number, row, header, mark) for number, row in rows.items()]
     sign = _MONEY_SIGN.search(text)
-    return Statement(_without_sums(lots), sign[0] if sign else "$")
+    has_symbols = bool(re.search("symbol|ticker", fold(header.names[header.columns["symbol"]])))
+    return Statement(_without_sums(lots), sign[0] if sign else "$", has_symbols)
 
 
 def _find_header(text: str) -> _Header | None:
@@ -162,21 +173,41 @@ def _lot(number: int, row: Row, header: _Header, mark: str) -> Lot:
     if _TRADE.fullmatch(cells["side"]):
         raise DataError(f"row {number} says {cells['side']!r}, {_EXPORT_POSITIONS}")
     quantity, fault = _number(cells["quantity"], mark), None
-    if any(row[len(header.names) :]):
+    if any(row[len(header.names) :]) or _is_cut_in_two(row, header):
         fault = "has more cells than the header has names. Put numbers that contain the separator in quotes"
     elif quantity is None and cells["quantity"] not in MISSING:
         fault = f"has {cells['quantity']!r} where a quantity belongs"
-    if quantity and cells["side"].lower() == "short":
+    if quantity and _is_short(cells["side"], header):
         quantity = -abs(quantity)
+    is_option = bool(cells["symbol"]) and any(cell.lower() in _OPTION and cell != cells["symbol"] for cell in row)
     return Lot(
         row=number,
-        symbol=cells["symbol"],
+        symbol=f"{cells['symbol']} option" if is_option else cells["symbol"],
         quantity=quantity,
         value=_number(cells["value"], mark),
         price=_number(cells["price"], mark),
         account=cells["account"],
+        date=cells["date"],
+        currency=cells["currency"],
+        is_money="$" in cells["quantity"] or bool(_MONEY_SIGN.search(cells["quantity"])),
         cells=row,
         fault=fault,
+    )
+
+
+def _is_cut_in_two(row: Row, header: _Header) -> bool:
+    """Whether a quantity like 1,097 has spilled into the next column, where such digits do not belong."""
+    column = header.columns["quantity"]
+    first, rest = cell_at(row, column), cell_at(row, column + 1)
+    if not (header.separator == "," and re.fullmatch(r"-?\d{1,3}", first) and re.fullmatch(r"\d{3}(\.\d+)?", rest)):
+        return False
+    return rest.startswith("0") or fold(cell_at(header.names, column + 1)) in _TEXT_COLUMNS
+
+
+def _is_short(side: str, header: _Header) -> bool:
+    """Under Type, a bare S may stand for a stock."""
+    return bool(_SHORT.fullmatch(side)) or (
+        side.upper() == "S" and fold(header.names[header.columns["side"]]) != "type"
     )
 
 
@@ -185,9 +216,15 @@ def _number(cell: str, mark: str) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
+def _is_sum(lot: Lot, lots: list[Lot]) -> bool:
+    others = [each.quantity or 0.0 for each in lots if each.symbol == lot.symbol and each is not lot]
+    return len(others) > 1 and math.isclose(sum(others), lot.quantity or 0.0)
+
+
 def _without_sums(lots: list[Lot]) -> list[Lot]:
     """A row that sums one symbol's lots stands for them. A sum that names no symbol is dropped."""
     sums = {lot.row for lot in lots if _SUMS_ITS_LOTS.intersection(map(str.lower, lot.cells))}
+    sums |= {lot.row for lot in lots if _OF_MANY_DAYS.intersection(map(str.lower, lot.cells)) and _is_sum(lot, lots)}
     summed = {(lot.account, lot.symbol) for lot in lots if lot.row in sums and lot.symbol}
     lots = [lot for lot in lots if lot.row in sums or (lot.account, lot.symbol) not in summed]
     lots = [lot for lot in lots if lot.symbol or lot.row not in sums]
