@@ -8,7 +8,7 @@ import os
 import re
 import tempfile
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import is_dataclass
 from datetime import date
 from pathlib import Path
@@ -18,6 +18,8 @@ from rwma_backtest.errors import RwmaError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+ROWS_AT_ONCE = 2_000  # of a table, which take many times their room as Python's own values
 
 
 def check_writable(folder: Path) -> None:
@@ -82,11 +84,14 @@ def _cell(value: object) -> object:
 
 def frame_csv(frame: "pd.DataFrame") -> str:
     """A frame with its index, dates as YYYY-MM-DD."""
-    columns = []
-    for values in (frame.index.to_numpy(), *(frame[name].to_numpy() for name in frame)):
-        is_dates = values.dtype.kind == "M"
-        columns.append((values.astype("datetime64[D]") if is_dates else values).tolist())
-    return csv_text([frame.index.name, *frame], zip(*columns, strict=True))
+    arrays = [frame.index.to_numpy(), *(frame[name].to_numpy() for name in frame)]
+    columns = [values.astype("datetime64[D]") if values.dtype.kind == "M" else values for values in arrays]
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for first in range(0, len(frame), ROWS_AT_ONCE):
+            yield from zip(*(values[first : first + ROWS_AT_ONCE].tolist() for values in columns), strict=True)
+
+    return csv_text([frame.index.name, *frame], rows())
 
 
 def plain(value: object) -> Any:

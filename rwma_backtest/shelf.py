@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-IN_MEMORY = 32 * 2**20  # bytes. More goes to a temporary file, which only this process can reach
+IN_MEMORY = 8 * 2**20  # bytes. More goes to a temporary file, which only this process can reach
 
 Item = TypeVar("Item")
 

@@ -43,7 +43,7 @@ class Findings:
 
     @cached_property
     def positions(self) -> pd.DataFrame:
-        return positions_table(self.backtest)
+        return positions_table(self.backtest, copy=False)
 
     @cached_property
     def trade_count(self) -> int:

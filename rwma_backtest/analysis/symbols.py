@@ -31,8 +31,8 @@ def holdings_over_time(positions: pd.DataFrame, named: int) -> HoldingsOverTime:
         groups[counted(len(others), "other symbol")] = others
     held = {label: positions[symbols].to_numpy() for label, symbols in groups.items()}
     return HoldingsOverTime(
-        longs={label: values.clip(min=0).sum(axis=1) for label, values in held.items()},
-        shorts={label: values.clip(max=0).sum(axis=1) for label, values in held.items()},
+        longs={label: values.sum(axis=1, where=values > 0) for label, values in held.items()},
+        shorts={label: values.sum(axis=1, where=values < 0) for label, values in held.items()},
         net={label: values.sum(axis=1) for label, values in held.items()},
     )
 

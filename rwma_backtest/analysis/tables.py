@@ -38,9 +38,9 @@ def daily_table(trader: Trader) -> pd.DataFrame:
     return _frame(columns, date_index(window.dates))
 
 
-def positions_table(trader: Trader) -> pd.DataFrame:
-    """Dates x symbols: the share of equity that is held at each close."""
-    return _by_date_and_symbol(trader.window, trader.account.held)
+def positions_table(trader: Trader, copy: bool = True) -> pd.DataFrame:
+    """Dates x symbols: the share of equity that is held at each close. One who only reads it needs no `copy`."""
+    return _by_date_and_symbol(trader.window, trader.account.held, copy)
 
 
 def targets_table(trader: Trader) -> pd.DataFrame:
@@ -48,8 +48,8 @@ def targets_table(trader: Trader) -> pd.DataFrame:
     return _by_date_and_symbol(trader.window, trader.account.position)
 
 
-def _by_date_and_symbol(window: Window, values: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(by_symbol(values), date_index(window.dates), list(window.symbols), copy=True)
+def _by_date_and_symbol(window: Window, values: np.ndarray, copy: bool = True) -> pd.DataFrame:
+    return pd.DataFrame(by_symbol(values), date_index(window.dates), list(window.symbols), copy=copy)
 
 
 def parts_table(trader: Trader) -> pd.DataFrame:
@@ -134,16 +134,16 @@ def round_trips_table(trader: Trader) -> pd.DataFrame:
     """A row per round trip. One that is still open has no exit, and its figures run to the last close."""
     window = trader.window
     trips, dates = trader.round_trips, date_index(window.dates)
-    columns = {"symbol": np.array(window.symbols, object)[trips.symbol]} if window.market.is_joint else {}
+    columns = {"symbol": _texts(window.symbols, trips.symbol)} if window.market.is_joint else {}
     columns |= {
         "entry": dates[trips.entry],
         "exit": dates[trips.exit].where(trips.is_closed),
-        "side": np.where(trips.side > 0, "long", "short"),
+        "side": _texts(["short", "long"], (trips.side > 0).astype(int)),
         "days": trips.exit - trips.entry,
         "return": trips.returns,
         "profit": (trips.at_exit - trips.at_entry) * trader.settings.cash,
     }
-    return pd.DataFrame(columns, index=pd.RangeIndex(1, len(trips.entry) + 1, name="trip"))
+    return pd.DataFrame(columns, index=pd.RangeIndex(1, len(trips.entry) + 1, name="trip"), copy=False)
 
 
 def portfolio_daily_table(portfolio: Evaluation) -> pd.DataFrame:

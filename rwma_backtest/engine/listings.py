@@ -72,4 +72,4 @@ def list_symbol(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Li
 def _lightened(prices: Prices) -> Prices:
     """All that the built-in allocations and the morning's orders read, which takes half the room."""
     columns = {name: values for name, values in prices.columns.items() if name in ("open", "close")}
-    return replace(prices, columns=columns).noting(quotes=(prices.dates[-1:], np.array([prices.last_quote])))
+    return replace(prices, columns=columns).noting(quotes=(prices.dates[-1:].copy(), np.array([prices.last_quote])))

@@ -134,7 +134,7 @@ class Window(ABC):
 
     def leads(self, targets: np.ndarray) -> np.ndarray:
         """One account's hits less its misses on each day, from -1 to 1. Each target counts by its share of equity."""
-        return by_symbol(targets * self.outcomes).sum(axis=1)
+        return np.einsum("ds,ds->d", by_symbol(targets), by_symbol(self.outcomes), dtype=float)
 
     @cached_property
     def expert_hits(self) -> Hits:

@@ -45,10 +45,17 @@ class _Gathered:
         if isinstance(outcome, str):
             self.failed[name] = outcome
         elif outcome:
-            listing = outcome.listing
+            listing = self._on_known_dates(outcome.listing)
             self.votes.put(outcome.votes)
         self.listings[name] = listing
         self.weights.append(self.shares.weight_of(name, listing.prices.names if listing else other_names))
+
+    def _on_known_dates(self, listing: Listing) -> Listing:
+        """Most symbols have the dates of the one before, and one copy of those will do."""
+        last = next(filter(None, reversed(self.listings.values())), None)
+        if last is None or not np.array_equal(last.prices.dates, listing.prices.dates):
+            return listing
+        return replace(listing, prices=replace(listing.prices, dates=last.prices.dates))
 
     @property
     def present(self) -> dict[str, Listing]:
