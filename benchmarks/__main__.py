@@ -11,15 +11,15 @@ import rwma_backtest
 
 GROUPS = (
     "pools",
-    "round_trips",
-    "stops",
-    "commands",
-    "pages",
-    "learners",
-    "reading",
     "portfolios",
     "joint",
     "mornings",
+    "commands",
+    "pages",
+    "stops",
+    "round_trips",
+    "learners",
+    "reading",
     "ensembles",
 )
 
