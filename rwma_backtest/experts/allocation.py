@@ -88,11 +88,8 @@ def _as_orders(frame: object, universe: Universe, name: str) -> Orders:
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(f"returned the type {type_of(frame)}. Return a DataFrame of dates x symbols.")
     dates = universe.prices.dates
-    is_dated = isinstance(frame.index, pd.DatetimeIndex)
-    # A schedule of fixed dates is no leak, so its later rows are no fault of a cut.
-    rows = frame[frame.index.tz_localize(None) <= dates[-1]] if universe.is_cut and is_dated else frame
-    days = _days_of(rows.index, dates)
-    values = _numbers_of(rows)
+    rows = _until(frame, dates[-1]) if universe.is_cut else frame
+    days, values = _days_of(rows.index, dates), _numbers_of(rows)
     kept = np.flatnonzero(~np.isnan(values).all(axis=1))
     kept = kept[np.argsort(days[kept])]
     has_blank_rows = len(kept) > 0 and np.count_nonzero(days >= days[kept[0]]) > len(kept)
@@ -103,15 +100,20 @@ def _as_orders(frame: object, universe: Universe, name: str) -> Orders:
     targets = np.zeros((len(days), len(universe.prices.symbols)))
     places = _places_of(frame.columns, values, dates[days], universe)
     targets[:, places] = values
-    if (
-        has_blank_rows
-        and (is_blank[1:] & (values[:-1] != 0) & (universe.table("close")[days[1:]][:, places] > 0)).any()
-    ):
-        universe.calendar.note(
-            f"{name} sells a symbol by giving it NaN, but a row that is all NaN trades nothing. "
-            "To sell them all too, give 0, as in .where(condition, 0)."
-        )
+    if has_blank_rows:
+        is_listed = universe.table("close")[days][:, places] > 0
+        is_sold_by_a_blank = (values[:-1] != 0) & (is_blank & is_listed)[1:]
+        if is_sold_by_a_blank.any():
+            universe.calendar.note(
+                f"{name} sells a symbol by giving it NaN, but a row that is all NaN trades nothing. "
+                "To sell them all too, give 0, as in .where(condition, 0)."
+            )
     return Orders(days, _within_equity(targets, dates[days], universe.symbols))
+
+
+def _until(frame: pd.DataFrame, last: np.datetime64) -> pd.DataFrame:
+    """A schedule of fixed dates is no leak, so its later rows are no fault of a universe that was cut off."""
+    return frame[frame.index.tz_localize(None) <= last] if isinstance(frame.index, pd.DatetimeIndex) else frame
 
 
 def _within_equity(targets: np.ndarray, dates: np.ndarray, symbols: list[str]) -> np.ndarray:
