@@ -65,8 +65,9 @@ def test_a_position_of_one_lot_is_bought_on_the_first_morning():
     assert orders(10_000, [0], [0.0102]) == [1]
 
 
-def test_a_debt_makes_no_purchase_into_a_large_sale():
-    assert orders(-500, [102, 3], [0.95, 0.03], [0.95, 0.05])[1] == 0
+def test_a_debt_is_mended_by_the_smallest_sale_that_also_pays_for_the_purchase():
+    # 8 x 98 - 2 x 102 - 500 = 80, and 7 would leave -18.
+    assert orders(-500, [102, 3], [0.95, 0.03], [0.95, 0.05]) == [-8, 2]
 
 
 def test_an_order_of_the_backtest_goes_only_as_far_as_its_money():
