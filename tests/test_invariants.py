@@ -68,6 +68,10 @@ def test_threads_change_nothing(seed, options):
 @given(seeds, st.floats(-0.9, 0.9), options)
 def test_regret_never_passes_its_bound(seed, lag, options):
     learner = rb.backtest(walk(500, seed, lag=lag), **options).summary()["learner"]
+    assert_within_bound(learner, options)
+
+
+def assert_within_bound(learner, options):
     is_mixture = options.get("learner") == "wealth"
     is_about_money = is_mixture or options.get("objective") == "pnl"
     if (is_about_money and options["band"]) or (is_mixture and options["fee"]):

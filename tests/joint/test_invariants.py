@@ -13,7 +13,7 @@ import rwma_backtest as rb
 from rwma_backtest.formats import change, share
 from tests.helpers import cli_json, flags_of, walk, write
 from tests.joint.ragged import calendar_of, ragged, random_rows, told
-from tests.test_invariants import options, seeds
+from tests.test_invariants import assert_within_bound, options, seeds
 
 POOL = ["always_up", "momentum:days=1,5,20", "rsi_reversion:days=2", "fixed_mix", "rotation:days=10,20:top=1,2"]
 
@@ -59,12 +59,7 @@ def test_threads_and_workers_change_nothing(seed, options):
 def test_regret_never_passes_its_bound(seed, options):
     universe = ragged(seed, days=200)
     learner = rb.backtest(universe, strategies=pool_for(universe, seed), **options).summary()["learner"]
-    is_mixture = options.get("learner") == "wealth"
-    is_about_money = is_mixture or options.get("objective") == "pnl"
-    if (is_about_money and options["band"]) or (is_mixture and options["fee"]):
-        assert learner["regret_bound"] is None
-    else:
-        assert learner["regret"] <= learner["regret_bound"] + 1e-9
+    assert_within_bound(learner, options)
 
 
 @settings(max_examples=2)
