@@ -122,7 +122,7 @@ def try_expert(periods: Periods, column: int | None) -> Trials:
     trials = {}
     for period, window in periods.items():
         name = HOLDER if column is None else window.experts.names[column]
-        votes = window.as_table(window.full * window.holding_targets) if column is None else window.votes[:, [column]]
+        votes = window.holding_table() if column is None else window.votes[:, [column]]
         (figures,), curves = vote_figures(window, [name], votes)
         trials[period] = Trial(figures, window.scored_days, figures.mistakes, window.dates, curves[:, 0], curves[-1])
     return trials

@@ -11,7 +11,7 @@ from rwma_backtest.analysis.evaluate import evaluate
 from rwma_backtest.analysis.grids import Grid, grids_of
 from rwma_backtest.analysis.hindsight import hindsight_beta, leaderboard
 from rwma_backtest.analysis.luck import tests_of_luck
-from rwma_backtest.analysis.tables import positions_table, round_trips_table, trades_table
+from rwma_backtest.analysis.tables import daily_table, parts_table, positions_table, round_trips_table, trades_table
 from rwma_backtest.analysis.timeline import Timeline, equity_band, make_timeline
 from rwma_backtest.engine.backtest import Backtest
 from rwma_backtest.results.analysis import Analysis, Costs
@@ -40,6 +40,15 @@ class Findings:
     @cached_property
     def equity_band(self) -> np.ndarray:
         return equity_band(self.backtest)
+
+    @cached_property
+    def days(self) -> pd.DataFrame:
+        return daily_table(self.backtest)
+
+    @cached_property
+    def parts(self) -> pd.DataFrame:
+        """Of a joint run: a row per symbol."""
+        return parts_table(self.backtest)
 
     @cached_property
     def positions(self) -> pd.DataFrame:

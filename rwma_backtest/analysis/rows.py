@@ -69,7 +69,7 @@ def rival_figures(
 def _rival(window: Window, key: str) -> tuple[str, Table]:
     """Its name, and its votes as one column."""
     if key == "buy_and_hold":
-        return HOLDER, window.as_table(window.full * window.holding_targets)
+        return HOLDER, window.holding_table()
     if key == "equal_vote":
         return key, window.as_table(window.equal_vote())
     column = window.best_by_return if key == "best_by_return" else window.best_by_hit_rate

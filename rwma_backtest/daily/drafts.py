@@ -131,7 +131,7 @@ def _joint_setups(symbols: Sequence[Prices], pool: Pool, settings: Settings, occ
         own = alone(prices, settings)
         setups[subject] = make_setup(own, pool.experts.names, occasion.code.digest, list(prices.columns))
     weights = [shares.weight_of(prices.origin.symbol, prices.names) for prices in symbols]
-    return joint_setups(setups, weights, in_order=any(not each.built_in for each in pool.allocations.strategies))
+    return joint_setups(setups, weights, in_order=pool.has_plugin_allocations)
 
 
 def _member(journal: Journal, prices: Prices, setup: Setup, own: Settings, occasion: Occasion) -> Member:

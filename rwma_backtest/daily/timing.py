@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from rwma_backtest.errors import DataError, some
-from rwma_backtest.market.calendars import close_of, trading_days
+from rwma_backtest.market.calendars import close_of, steps_of, trading_days
 from rwma_backtest.market.prices import Prices
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Timing:
         """The days after `last`, up to `until`, that should have a bar. A weekly or monthly series gets its time."""
         if until <= last:
             return []
-        usual_step = np.median(np.diff(self.prices.dates[-YEAR:]).astype(int)) if len(self.prices) > 1 else 1
+        usual_step = np.median(steps_of(self.prices.dates[-YEAR:])) if len(self.prices) > 1 else 1
         if usual_step >= 5 and (until - last).days <= 2 * usual_step:
             return []
         return self._trading_days(last + DAY, until)

@@ -55,9 +55,8 @@ def list_symbol(prices: Prices, pool: Pool, settings: Settings, cuts: int) -> Li
         has_voted = np.isin(pool.voters.names, votes.experts.names)
         table, ready = np.zeros((len(dates), len(has_voted)), np.int8), np.full(len(has_voted), len(dates))
         table[:, has_voted], ready[has_voted] = votes.table, votes.ready
-    is_read_by_plugins = any(not each.built_in for each in set(pool.allocations.strategies))
     listing = Listing(
-        prices=screened.prices if is_read_by_plugins else _lightened(screened.prices),
+        prices=screened.prices if pool.has_plugin_allocations else _lightened(screened.prices),
         digest=screened.prices.digest(),
         fills=OwnFills.of(screened, market, settings.fill),
         full=votes.full,

@@ -163,10 +163,14 @@ class Window(ABC):
         """The share of the closes after the first at which each account held a position."""
         return tally.days_invested / (len(self) - 1)
 
+    def holding_table(self) -> Table:
+        """The calls of buy-and-hold, as a table with one column."""
+        return self.as_table(self.full * self.holding_targets)
+
     @cached_property
     def holding_equity(self) -> np.ndarray:
         """That of buy-and-hold, at each close."""
-        targets = self.as_table(self.full * self.holding_targets)
+        targets = self.holding_table()
         return keep_books(targets, self.market, self.terms, self.full, curves=True, with_risk=False).curves[:, 0]
 
     @property

@@ -11,6 +11,7 @@ import pandas as pd
 from rwma_backtest.errors import RwmaError, some, unknown
 from rwma_backtest.experts import periods
 from rwma_backtest.experts.indicators import NO_ROW, Indicators, Source
+from rwma_backtest.market.calendars import steps_of
 from rwma_backtest.market.prices import Origin, Prices, date_index
 from rwma_backtest.settings import whole
 
@@ -155,7 +156,7 @@ class Bars:
         if not len(dates):
             self.note(f"{name} has no bar up to {today}, so all its values are NaN.")
             return
-        longest_gap = np.diff(dates).astype(int).max(initial=STALE_DAYS)  # a monthly series is not late every month
+        longest_gap = steps_of(dates).max(initial=STALE_DAYS)  # a monthly series is not late every month
         if (today - dates[-1]).astype(int) > longest_gap:
             self.note(f"{name} has no bar after {dates[-1]}, so that one stands for every later day.")
 

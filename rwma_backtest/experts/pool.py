@@ -47,6 +47,11 @@ class Pool:
         is_default = [each.strategy.built_in and each.name in self.optional for each in self.allocations]
         return self.allocations.take([at for at, default in enumerate(is_default) if not default])
 
+    @cached_property
+    def has_plugin_allocations(self) -> bool:
+        """Unlike the built-in ones, they may read any column, and depend on the order of the symbols."""
+        return any(not each.built_in for each in self.allocations.strategies)
+
     def plugins_among(self, strategies: Iterable[Strategy]) -> list[str]:
         """The names of those that are not built in."""
         return [each.name for each in strategies if not each.built_in or each in self.signals]

@@ -10,7 +10,15 @@ import numpy as np
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality.false_prices import ROUNDING, SETTLEMENT
-from rwma_backtest.market.quality.recent import MONTH, QUARTER, log_moves, previous, trailing_sum, typical_move
+from rwma_backtest.market.quality.recent import (
+    MONTH,
+    QUARTER,
+    log_moves,
+    move_sizes,
+    previous,
+    trailing_sum,
+    typical_move,
+)
 from rwma_backtest.market.quality.splits import USUAL_RATIOS
 from rwma_backtest.settings import Settings
 
@@ -93,7 +101,7 @@ def _bad_adjustments(quoted: Prices) -> tuple[date, ...]:
     added = (adjusted - raw) * np.sign(adjusted)
     suspect = (np.abs(adjusted) > 0.05) & (added > np.abs(adjusted) / 2)
     if suspect.any():
-        suspect &= np.abs(adjusted) > 6 * typical_move(raw)
+        suspect &= np.abs(adjusted) > 6 * typical_move(move_sizes(raw))
     return tuple(quoted.dates[suspect].tolist())
 
 

@@ -14,6 +14,11 @@ def weekday(days: np.ndarray) -> np.ndarray:
     return (days.astype(np.int64) + 3) % 7
 
 
+def steps_of(dates: np.ndarray) -> np.ndarray:
+    """The days from each date to the next. Whole numbers are far quicker to subtract than dates."""
+    return np.diff(dates.view(np.int64))
+
+
 def open_weekdays(days: np.ndarray) -> set[int]:
     """The days of the week on which a market has lately traded; all of them, if it is too early to say."""
     return set(weekday(days[-30:]).tolist()) if len(days) >= 10 else set(range(7))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from rwma_backtest.analysis.findings import Findings
-from rwma_backtest.analysis.tables import daily_table, parts_table, portfolio_daily_table, symbols_table, trades_table
+from rwma_backtest.analysis.tables import portfolio_daily_table, symbols_table, trades_table
 from rwma_backtest.output import check_not_input, check_writable, file_stem, frame_csv, json_text, write_file
 from rwma_backtest.report import canvas
 from rwma_backtest.report.canvas import Chart
@@ -138,7 +138,7 @@ def write_comparison(comparison: Comparison, folder: Path, inputs: Iterable[Path
 def _run_tables(findings: Findings) -> dict[str, str]:
     backtest, summary, trips = findings.backtest, findings.summary, findings.round_trips
     tables = {
-        "-days.csv": frame_csv(daily_table(backtest)),
+        "-days.csv": frame_csv(findings.days),
         "-experts.csv": frame_csv(findings.leaderboard),
         "-summary.json": json_text(summary_document(summary)),
         "-analysis.json": json_text(findings.analysis),
@@ -152,7 +152,7 @@ def _run_tables(findings: Findings) -> dict[str, str]:
     else:
         tables["-round-trips.csv"] = frame_csv(trips)
     if summary.universe:
-        tables["-symbols.csv"] = frame_csv(parts_table(backtest))
+        tables["-symbols.csv"] = frame_csv(findings.parts)
     if 0 < len(summary.universe) <= MOST_FILED_SYMBOLS:
         tables["-positions.csv"] = _positions_csv(findings.positions)
     return tables

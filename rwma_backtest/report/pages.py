@@ -13,7 +13,7 @@ import pandas as pd
 from rwma_backtest.analysis.experts import best_curves
 from rwma_backtest.analysis.figures import growth_lead
 from rwma_backtest.analysis.findings import Findings
-from rwma_backtest.analysis.tables import daily_table, parts_table, portfolio_daily_table
+from rwma_backtest.analysis.tables import portfolio_daily_table
 from rwma_backtest.analysis.timeline import monthly_returns, yearly_returns
 from rwma_backtest.formats import change, figure, points, share
 from rwma_backtest.report import answers, canvas, page_tables, sentences
@@ -52,7 +52,7 @@ class Image:
 def run_page(findings: Findings, charts: Mapping[str, TimeChart], picture: bytes, links: Links) -> str:
     """The page of one account: that of one symbol, or a joint one."""
     backtest, summary = findings.backtest, findings.summary
-    days = daily_table(backtest)
+    days = findings.days
     if summary.universe:  # it has a call for each symbol, which the holdings show
         days = days.drop(columns="action")
     board, curves = None, {}
@@ -70,7 +70,7 @@ def run_page(findings: Findings, charts: Mapping[str, TimeChart], picture: bytes
         board=board,
         analysis=findings.analysis,
         yearly=yearly_returns(backtest, findings.evaluation),
-        parts_of_result=page_tables.parts_board(parts_table(backtest)) if summary.universe else None,
+        parts_of_result=page_tables.parts_board(findings.parts) if summary.universe else None,
         trades=page_tables.trades_board(findings.latest_trades, findings.trade_count),
         trip_lines=trip_lines(summary),
         trips=page_tables.trips_board(findings.round_trips, summary),

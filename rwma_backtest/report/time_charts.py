@@ -60,7 +60,8 @@ def portfolio_time_charts(portfolio: Evaluation, positions: pd.DataFrame | None)
 def _equity_chart(evaluation: Evaluation) -> TimeChart:
     """A line for each of the summary's rows. The learner's is the first, and that of holding the second."""
     summary = evaluation.summary
-    keys = [key for key in LINES if key in distinct_rows(summary)]
+    shown = distinct_rows(summary)
+    keys = [key for key in LINES if key in shown]
     curves = {key: evaluation.curves[key] * summary.assumptions.cash for key in keys}
     return TimeChart("Equity after costs, log scale", "money", _lines(summary, evaluation.dates, curves))
 

@@ -21,11 +21,6 @@ def repeats(values: np.ndarray) -> np.ndarray:
     return np.concatenate([[False], values[1:] == values[:-1]])
 
 
-def steps_of(dates: np.ndarray) -> np.ndarray:
-    """The days from each date to the next. Whole numbers are far quicker to subtract than dates."""
-    return np.diff(dates.view(np.int64))
-
-
 def trailing_sum(values: np.ndarray, bars: int) -> np.ndarray:
     """The sum over the last `bars` bars, this one included."""
     sums = np.cumsum(values)
@@ -62,9 +57,8 @@ def move_sizes(moves: np.ndarray) -> np.ndarray:
     return sizes
 
 
-def typical_move(moves: np.ndarray) -> np.ndarray:
-    """The mean size of the moves in the 60 bars before each one. Flat days are not counted."""
-    sizes = move_sizes(moves)
+def typical_move(sizes: np.ndarray) -> np.ndarray:
+    """The mean of the `move_sizes` in the 60 bars before each one. Flat days are not counted."""
     count = trailing_sum(sizes > 0, QUARTER)
     total = trailing_sum(sizes, QUARTER)
     typical = np.where(count >= LEAST_MOVES, total / np.maximum(count, 1), WILD_MOVE)
@@ -81,4 +75,5 @@ class Moves(NamedTuple):
     @classmethod
     def of(cls, close: np.ndarray) -> "Moves":
         moves = log_moves(close)
-        return cls(moves, move_sizes(moves), typical_move(moves))
+        sizes = move_sizes(moves)
+        return cls(moves, sizes, typical_move(sizes))

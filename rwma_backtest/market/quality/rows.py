@@ -1,16 +1,18 @@
 """Which rows of a source are trading days."""
 
+from calendar import SATURDAY
+
 import numpy as np
 
 from rwma_backtest.errors import counted, some
+from rwma_backtest.market.calendars import steps_of, weekday
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.quality.recent import MONTH, YEAR, repeats, steps_of
+from rwma_backtest.market.quality.recent import MONTH, YEAR, repeats
 from rwma_backtest.notices import Kind, Notice
 
 HABIT = 5  # copies, before a file is taken to be padded
 WEEK = 5  # days between bars, from which they are not daily
 SPARSE_BARS = 8  # in a row, before a stretch is taken to be weekly or monthly
-SATURDAY = 2  # 3 January 1970, as NumPy counts days
 
 Kept = tuple[Prices, list[Notice]]
 
@@ -70,7 +72,7 @@ def drop_padding(prices: Prices) -> Kept:
     padding = np.zeros(len(prices), bool)
     padding[_habitual(copied_bars(prices), YEAR)] = True
     # A close may repeat by chance, but not on every weekend.
-    weekend = np.flatnonzero((prices.dates.view(np.int64) - SATURDAY) % 7 < 2)
+    weekend = np.flatnonzero(weekday(prices.dates) >= SATURDAY)
     padding[weekend[_habitual(repeats(prices.close)[weekend], HABIT)]] = True
     if not padding.any():
         return prices, []

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rwma_backtest.errors import DataError, counted, some
+from rwma_backtest.market.calendars import steps_of
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality import false_prices, no_trade
 from rwma_backtest.market.quality.doubts import Doubt, doubts, nonpositive
-from rwma_backtest.market.quality.recent import YEAR, Moves, steps_of, trailing_sum
+from rwma_backtest.market.quality.recent import YEAR, Moves, trailing_sum
 from rwma_backtest.market.quality.rows import SPARSE_BARS, WEEK, keep_trading_days
 from rwma_backtest.notices import Kind, Notice, notices_of
 
