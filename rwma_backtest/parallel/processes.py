@@ -4,9 +4,10 @@ import multiprocessing
 import os
 import signal
 import threading
-from concurrent.futures import BrokenExecutor, Future, wait
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import suppress
 from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 
 from rwma_backtest.errors import RwmaError
@@ -27,6 +28,8 @@ class Processes:
         self._recipe = PoolRecipe(settings, pool.series)
         workers_end, self._our_end = multiprocessing.Pipe(duplex=False)
         self._executor = loky.ProcessPoolExecutor(size, env=ONE_THREAD, initializer=_start, initargs=(workers_end,))
+        if os.name == "posix":
+            _launch_with_ctrl_c_blocked(self._executor)
 
     def submit(self, task: Task[Given, Argument, Done], entry: Given, argument: Argument) -> Started[Done]:
         future = self._executor.submit(RemoteCall(self._recipe, task, entry, argument))
@@ -35,6 +38,16 @@ class Processes:
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
         self._our_end.close()
+
+
+def _launch_with_ctrl_c_blocked(executor: Executor) -> None:
+    """Workers inherit the block. Without it, one that has not reached `_start` answers Ctrl-C with a traceback."""
+    resource_tracker.ensure_running()  # starting it later would lift the block
+    blocked_before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        executor.submit(os.getpid)  # any first task launches them all
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked_before)
 
 
 def _result(future: Future[Done]) -> Done:

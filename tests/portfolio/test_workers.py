@@ -11,7 +11,7 @@ from distributed import Client
 
 import rwma_backtest as rb
 from rwma_backtest.parallel import cluster
-from tests.helpers import command, plugin, walk, write
+from tests.helpers import command, plugin, shell, walk, write
 
 
 @pytest.fixture
@@ -100,6 +100,23 @@ def test_ctrl_c_stops_the_workers_without_a_traceback(options):
         told = process.communicate(timeout=60)[1]  # ends only once no worker holds the pipe
     assert process.returncode == 130
     assert "Traceback" not in told
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_a_worker_that_is_still_starting_leaves_ctrl_c_to_its_parent(options):
+    # Python imports sitecustomize before anything else, so the signal comes before any code of ours.
+    write(
+        "early/sitecustomize.py",
+        "import signal, sys\n"
+        "if '--process-name' in sys.orig_argv:\n"
+        "    open('signalled', 'w').close()\n"
+        "    signal.raise_signal(signal.SIGINT)\n",
+    )
+    environment = os.environ | {"PYTHONPATH": "early"}
+    run = shell("run", "folder/S00.csv", "folder/S01.csv", "--jobs", 2, "--no-report", env=environment)
+    assert Path("signalled").exists()
+    assert "Traceback" not in run.stderr
+    assert run.returncode == 0
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
