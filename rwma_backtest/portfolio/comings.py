@@ -6,7 +6,8 @@ from rwma_backtest.errors import some
 from rwma_backtest.formats import change
 from rwma_backtest.market.universe import PATIENCE, UniversePrices
 from rwma_backtest.notices import Kind, Notice, notices_of
-from rwma_backtest.trading.fills import AT_LAST_CLOSE, Market
+from rwma_backtest.trading.fills import Market
+from rwma_backtest.trading.halts import halts_of, sales_of_leavers
 
 
 def comings_and_goings(market: Market, universe: UniversePrices) -> list[Notice]:
@@ -23,11 +24,12 @@ def comings_and_goings(market: Market, universe: UniversePrices) -> list[Notice]
             stale.append(f"{name} ({last_bar})")
 
     gone, back = [], []
-    is_after_the_start = (market.dates > market.dates[0])[:, np.newaxis]
-    for day, column in np.argwhere((market.fill_kind == AT_LAST_CLOSE) & is_after_the_start):
-        name, later = universe.symbols[column], market.close[day:, column][is_listed[day:, column]]
-        if len(later):
-            back.append(f"{name} ({market.dates[day]}, back at {change(later[0] / market.fill[day, column] - 1)})")
+    moves = {(halt.sold, halt.symbol): halt.move for halt in halts_of(market)}
+    for sale in sales_of_leavers(market):
+        day, column = sale
+        name = universe.symbols[column]
+        if sale in moves:
+            back.append(f"{name} ({market.dates[day]}, back at {change(moves[sale] / market.fill[sale])})")
         else:
             gone.append(f"{name} ({market.dates[day]})")
 
@@ -40,7 +42,8 @@ def comings_and_goings(market: Market, universe: UniversePrices) -> list[Notice]
     }
     alarms = {
         f"Sold at the last close after {PATIENCE} days without a bar, but traded again later: {some(back, 6)}. A real "
-        "holder could not have sold, and would have had that move. Fill the gap, or use --start or --end.": back,
+        "holder could not have sold, so each account pays what its position would have lost, and gets no gain. For "
+        "exact figures fill the gap, or use --start or --end.": back,
     }
     return [
         *notices_of(Kind.PRICES, [text for text, names in warnings.items() if names]),

@@ -7,6 +7,7 @@ import numpy as np
 from rwma_backtest.jit import kernel
 from rwma_backtest.trading.books import DUST, Flows, Tally
 from rwma_backtest.trading.fills import AT_SIGNAL_CLOSE, Market, by_symbol, in_any_symbol
+from rwma_backtest.trading.halts import losses_by_day
 from rwma_backtest.trading.ledger import keep_books, tally_of
 from rwma_backtest.trading.money import Terms, interest_earned, price_paid, short_charge
 from rwma_backtest.trading.targets import Targets
@@ -85,6 +86,7 @@ def value_of_sum(flows: Flows, market: Market, terms: Terms) -> tuple[np.ndarray
         by_symbol(market.close),
         market.interest,
         terms.short_fees(market.dates),
+        losses_by_day(flows.bought, market),
         terms.cost,
         equity,
         when_flat,
@@ -124,6 +126,7 @@ def _value_sum(
     close: np.ndarray,
     interest: np.ndarray,
     short_fees: np.ndarray,
+    lost_in_halts: np.ndarray,
     cost: float,
     equity: np.ndarray,
     when_flat: np.ndarray,
@@ -141,6 +144,7 @@ def _value_sum(
                     units[s] += bought[day, s]
             if before_the_night:
                 cash += interest_earned(cash, cash + invested, interest[day])
+        cash -= lost_in_halts[day]
         invested = 0.0
         for s in range(len(units)):
             if close[day, s] > 0:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rwma_backtest.jit import blocks, in_threads, kernel, lean_kernel, summing_kernel
-from rwma_backtest.trading import rebalancing
+from rwma_backtest.trading import halts, rebalancing
 from rwma_backtest.trading.books import DUST, Books, Flows, Tally, Trips
 from rwma_backtest.trading.fills import AT_LAST_CLOSE, AT_NEXT_CLOSE, AT_OPEN, AT_SIGNAL_CLOSE, Market
 from rwma_backtest.trading.joint_trips import count_trips, note_trades
@@ -31,6 +31,7 @@ class _Days(NamedTuple):
     can_sell: np.ndarray
     interest: np.ndarray
     short_fees: np.ndarray
+    halt_moves: np.ndarray
     cost: float
     order_fee: float
     band: float
@@ -50,6 +51,7 @@ class _Desk(NamedTuple):
     targets: np.ndarray
     has_order: np.ndarray
     spent: np.ndarray  # on the open round trip, less what it has brought in
+    owed: np.ndarray  # for a sale in a halt, once the symbol is back
     # A value per symbol, for whichever account's turn it is:
     quotes: Quotes
     fills: Fills
@@ -67,6 +69,7 @@ class _Desk(NamedTuple):
             targets=np.zeros((accounts, symbols)),
             has_order=np.zeros((accounts, symbols), bool),
             spent=np.zeros((accounts, symbols)),
+            owed=np.zeros((accounts, symbols)),
             quotes=Quotes(np.zeros(symbols), np.zeros(symbols, bool), np.zeros(symbols, bool)),
             fills=Fills(np.zeros(symbols, bool), np.zeros(symbols), np.zeros(symbols)),
             new_targets=np.zeros(symbols),
@@ -81,6 +84,7 @@ def trade_jointly(targets: Targets, market: Market, terms: Terms, shares: np.nda
         *(market.close, market.fill, market.fill_kind, market.can_buy, market.can_sell),
         interest=np.append(0.0, market.interest[1:]),
         short_fees=terms.short_fees(market.dates),
+        halt_moves=halts.moves_by_sale(market),
         cost=terms.cost,
         order_fee=terms.order_fee,
         band=terms.band,
@@ -142,8 +146,10 @@ def _trade(
     """Keep the books of the accounts in the columns from `first` up to `stop`."""
     tally, longs, shorts, curves, flows = books
     count, symbols = stop - first, days.close.shape[1]
-    cash, standing_row, solvent, any_order, units, targets, has_order, spent, quotes, fills, new_targets, profits = desk
-    prices = quotes.prices
+    cash, standing_row, solvent, any_order = desk.cash, desk.standing_row, desk.solvent, desk.any_order
+    units, targets, has_order, spent, owed = desk.units, desk.targets, desk.has_order, desk.spent, desk.owed
+    quotes, fills, new_targets, profits = desk.quotes, desk.fills, desk.new_targets, desk.profits
+    prices, has_halts = quotes.prices, len(days.halt_moves) > 0
 
     for day in range(len(row)):
         # 1. Fill the orders, moment by moment. Cash earns its interest in the night after the first.
@@ -154,6 +160,8 @@ def _trade(
                         continue
                     account = Holdings(units[i], targets[i], has_order[i])
                     if moment == AT_LAST_CLOSE:
+                        if has_halts:
+                            halts.note_losses(units[i], days.halt_moves[day], owed[i], spent[i])
                         paid, trades = _sell_leavers(account, quotes, days, day, fills)
                     else:
                         paid, trades, solvent[i] = _fill(account, quotes, cash[i], days.cost, days.order_fee, fills)
@@ -172,10 +180,14 @@ def _trade(
         _note_closes(days.close[day], prices)
         for i in range(count):
             column = first + i
+            lost_in_halts = halts.pay_losses(owed[i], days.close[day]) if has_halts else 0.0
             if day and curves[day - 1, column] == 0:
+                if len(shares):
+                    flows.shortfall[day] += shares[column] * lost_in_halts
                 continue
 
             # 2. Value the account at the close, and close it out if it has nothing left.
+            cash[i] -= lost_in_halts
             if days.short_fees[day]:
                 cash[i] -= _charge_shorts(units[i], prices, days.short_fees[day], spent[i])
             equity = cash[i] + worth(units[i], prices)
@@ -197,7 +209,7 @@ def _trade(
 
             # 3. Take the new orders.
             account = Holdings(units[i], targets[i], has_order[i])
-            is_new = renewed[day, column]
+            is_new = renewed[day, column] or lost_in_halts > 0  # restoring the targets raises that cash
             if row[day, column] != standing_row[i]:
                 standing_row[i] = row[day, column]
                 write_row(rows, standing_row[i], new_targets)

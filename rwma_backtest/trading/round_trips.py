@@ -7,8 +7,9 @@ import numpy as np
 from rwma_backtest.trading.accounts import Account
 from rwma_backtest.trading.books import DUST, Trips
 from rwma_backtest.trading.fills import Market
+from rwma_backtest.trading.halts import halts_of
 from rwma_backtest.trading.money import Terms
-from rwma_backtest.trading.parts import part_of
+from rwma_backtest.trading.parts import Part, part_of
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def round_trips_of(account: Account, market: Market, terms: Terms) -> RoundTrips
     """In the order of their entries."""
     if not market.is_joint:
         return _of_one_symbol(account)
-    by_symbol = [_of_one_among_several(account, s, market, terms) for s in range(account.side.shape[1])]
+    halts, symbols = halts_of(market), range(account.side.shape[1])
+    by_symbol = [_of_one_among_several(account, s, part_of(account, s, market, terms, halts)) for s in symbols]
     joined = {name: np.concatenate([vars(each)[name] for each in by_symbol]) for name in vars(by_symbol[0])}
     order = np.argsort(joined["entry"], kind="stable")
     return RoundTrips(**{name: values[order] for name, values in joined.items()})
@@ -86,9 +88,8 @@ def _of_one_symbol(account: Account) -> RoundTrips:
     return RoundTrips(symbol, entry, exit, is_closed, sides[entry].astype(int), account.when_flat[entry], at_exit)
 
 
-def _of_one_among_several(account: Account, symbol: int, market: Market, terms: Terms) -> RoundTrips:
+def _of_one_among_several(account: Account, symbol: int, part: Part) -> RoundTrips:
     """A trip's profit is its symbol's alone, and its return is a share of the whole equity at the close before it."""
-    part = part_of(account, symbol, market, terms)
     sides = account.side[:, symbol].copy()
     is_ruined = account.equity[-1] == 0
     if is_ruined:  # the account's last day, on which it was still on its sides until the close

@@ -7,17 +7,22 @@ import rwma_backtest as rb
 from tests.helpers import walk
 
 
-def ragged(seed, days=300, volatility=0.02):
-    """A whole history, a late listing, a delisting, a halt with other holidays, closes alone, a seven-day market."""
+def ragged(seed, days=300, volatility=0.02, comes_back=False):
+    """A whole history, a late listing, a delisting, a halt with other holidays, closes alone, a seven-day market.
+
+    If the delisted symbol `comes_back`, it has the last six days.
+    """
     generator = np.random.default_rng(seed)
     whole, late, gone, halted, closes = (walk(days, seed * 10 + at, volatility) for at in range(5))
     halt = slice(days // 2, days // 2 + 4)
     halted.iloc[halt, :4], halted.iloc[halt, 4] = halted.close.iloc[halt.start - 1], 0
     weekly = walk(days * 7 // 5 - 4, seed * 10 + 5, volatility)
+    first_day, last_day = generator.integers(20, days // 2), generator.integers(days // 2, days - 20)
+    back = gone[last_day + 3 : last_day + 9].set_axis(gone.index[-6:])  # not so far off as to look like a split
     return {
         "whole": whole,
-        "late": late[generator.integers(20, days // 2) :],
-        "gone": gone[: generator.integers(days // 2, days - 20)],
+        "late": late[first_day:],
+        "gone": pd.concat([gone[:last_day], back]) if comes_back else gone[:last_day],
         "halted": halted[generator.random(days) > 0.04],
         "closes": closes[["close"]],
         "weekly": weekly.set_axis(pd.date_range(whole.index[0], periods=len(weekly), name="date")),
@@ -54,6 +59,7 @@ class Longhand:
         self.targets, self.orders, self.trades = dict.fromkeys(universe, 0.0), set(), []
         bars = {name: prices.to_dict("index") for name, prices in universe.items()}
         equity, held, idle, before = {}, {}, dict.fromkeys(universe, None), None
+        sold = {}  # the units and the price of each symbol that has left
         for day in calendar_of(universe):
             self.day = day
             today = {name: bars[name][day] for name in universe if day in bars[name]}
@@ -68,12 +74,19 @@ class Longhand:
                 self.fill({name: bar["open"] for name, bar in trading.items() if "open" in bar})
             for name in universe:
                 idle[name] = 0 if name in today else None if idle[name] is None else idle[name] + (day.weekday() < 5)
-                if idle[name] == 10:
+                if idle[name] == 10 and name not in sold:
+                    sold[name] = self.units[name], self.price[name]
                     self.trade(name, 0.0)
             self.price |= {name: bar["close"] for name, bar in today.items()}
             if fill != "close":
                 self.fill({name: bar["close"] for name, bar in trading.items() if "open" not in bar})
             self.cash += short_fee * years * sum(min(self.value(name), 0) for name in universe)
+            for name in sold.keys() & today.keys():
+                units, price = sold.pop(name)
+                first_price = today[name]["open" if fill != "close" and "open" in today[name] else "close"]
+                if units * (first_price - price) < 0:
+                    self.cash += units * (first_price - price)
+                    self.orders = set(universe)
 
             equity[day], held[day] = self.equity, {name: self.value(name) / self.equity for name in universe}
             if day in rows.index:

@@ -26,7 +26,7 @@ def pool_for(universe, seed):
 @settings(max_examples=20)
 @given(seeds, st.integers(70, 270), options, st.sampled_from([None, "2015-02-09"]))
 def test_adding_bars_changes_nothing_earlier(seed, cut, options, learn_from):
-    universe = ragged(seed, days=200)
+    universe = ragged(seed, days=200, comes_back=True)
     end = calendar_of(universe)[cut]
     options = options | {"strategies": pool_for(universe, seed), "start": "2015-03-02", "learn_from": learn_from}
     whole, early = rb.backtest(universe, **options), rb.backtest(universe, end=end, **options)
@@ -37,7 +37,7 @@ def test_adding_bars_changes_nothing_earlier(seed, cut, options, learn_from):
 @settings(max_examples=15)
 @given(seeds, st.integers(70, 270), options)
 def test_other_later_prices_change_nothing_earlier(seed, cut, options):
-    universe = ragged(seed, days=200)
+    universe = ragged(seed, days=200, comes_back=True)
     end = calendar_of(universe)[cut]
     other = {name: prices.mul(np.where(prices.index > end, 1.1, 1), axis=0) for name, prices in universe.items()}
     options = options | {"strategies": pool_for(universe, seed), "start": "2015-03-02"}
@@ -91,15 +91,16 @@ def test_command_line_python_and_report_agree(seed, options):
             "long_only": st.booleans(),
         }
     ),
+    st.booleans(),
 )
-def test_the_mixture_has_at_least_the_sum_of_its_experts(seed, volatility, terms):
-    universe = ragged(seed, days=150, volatility=volatility)
+def test_the_mixture_has_at_least_the_sum_of_its_experts(seed, volatility, terms, comes_back):
+    universe = ragged(seed, days=150, volatility=volatility, comes_back=comes_back)
     pool = [*pool_for(universe, seed), "always_down"]
     result = rb.backtest(universe, strategies=pool, learner="wealth", prior="equal", splits="none", **terms)
     summed = np.mean([result.expert(name).daily.equity for name in result.experts.index], axis=0)
     equity, shortfall = result.daily.equity.to_numpy(), result.summary()["learner"]["shortfall"]
     assert (equity >= summed - shortfall - 1e-6)[equity > 0].all()
-    if not any([terms["cost_bps"], terms["short_bps"], terms["interest_pct"], shortfall]):
+    if not any([terms["cost_bps"], terms["short_bps"], terms["interest_pct"], shortfall, comes_back]):
         np.testing.assert_allclose(equity, summed, rtol=1e-9)
 
 

@@ -31,10 +31,10 @@ def rows_of(*rows, names="AB"):
     return pd.DataFrame(list(rows), pd.bdate_range("2024-03-04", periods=len(rows)), list(names), dtype=float)
 
 
-@settings(max_examples=40)
-@given(st.integers(0, 999), terms, st.sampled_from([0.05, 0.3, 1]), st.booleans())
-def test_a_ragged_universe_agrees_with_the_longhand_ledger(seed, terms, chance, shorts):
-    universe = ragged(seed, days=120)
+@settings(max_examples=50)
+@given(st.integers(0, 999), terms, st.sampled_from([0.05, 0.3, 1]), st.booleans(), st.booleans())
+def test_a_ragged_universe_agrees_with_the_longhand_ledger(seed, terms, chance, shorts, comes_back):
+    universe = ragged(seed, days=120, comes_back=comes_back)
     rows = random_rows(universe, seed, chance, shorts)
     result, expected = run(universe, rows, **terms), Longhand(universe, rows, **terms)
     np.testing.assert_allclose(result.daily.equity, expected.curve, rtol=1e-9)
@@ -43,14 +43,14 @@ def test_a_ragged_universe_agrees_with_the_longhand_ledger(seed, terms, chance, 
         (day, name) for day, name, _ in expected.trades
     )
     assert result.summary()["learner"]["trades"] == len(expected.trades)
-    if not shorts:
+    if not shorts and not comes_back:  # a loss in a halt is paid before the cash is raised
         assert result.positions.sum(axis=1).max() <= 1 + 20 * terms["fee"] + 1e-7  # it never borrows
 
 
 @settings(max_examples=15)
-@given(st.integers(0, 999), terms)
-def test_round_trips_and_parts_add_up(seed, terms):
-    universe, terms = ragged(seed, days=120), terms | {"band": 0, "interest": 0}
+@given(st.integers(0, 999), terms, st.booleans())
+def test_round_trips_and_parts_add_up(seed, terms, comes_back):
+    universe, terms = ragged(seed, days=120, comes_back=comes_back), terms | {"band": 0, "interest": 0}
     result = run(universe, random_rows(universe, seed), **terms)
     trips, (expert,), learner = result.round_trips, result.experts.itertuples(), result.summary()["learner"]
     closed = trips.dropna().profit
@@ -60,7 +60,7 @@ def test_round_trips_and_parts_add_up(seed, terms):
     assert expert.win_rate == learner["win_rate"] == (closed > 0).mean()
     assert expert.profit_factor == pytest.approx(closed[closed > 0].sum() / -closed[closed < 0].sum())
     assert expert.exposure == result.positions[1:].any(axis=1).mean()
-    if not terms["short_fee"]:
+    if not terms["short_fee"] and not comes_back:
         trades = result.trades
         paid = (trades.units * trades.price + trades.cost).groupby(trades.symbol).sum()
         worth = result.positions.iloc[-1] * result.daily.equity.iloc[-1]
@@ -149,11 +149,26 @@ def test_a_long_holiday_beside_a_market_that_never_shuts_is_no_delisting():
     assert "valued at an earlier close: B (2024-03-29)" in " ".join(result.summary()["warnings"])
 
 
-def test_a_sale_in_a_halt_raises_an_alarm_with_the_move_that_it_missed():
-    halted = bars([10] * 5 + [8] * 20).drop(pd.bdate_range("2024-03-11", periods=12))
-    summary = rb.backtest({"A": bars([100] * 25), "B": halted}, strategies="always_up", joint=True).summary()
-    (alarm,) = summary["alarms"]
+def halted(back_at):
+    """B is sold at 10 on the fifteenth day, and is back on the eighteenth."""
+    return {"A": bars([100] * 25), "B": bars([10] * 5 + [back_at] * 20).drop(pd.bdate_range("2024-03-11", periods=12))}
+
+
+@pytest.mark.parametrize(("share", "back_at", "loss"), [(0.5, 8, 0.1), (0.5, 12, 0), (-0.5, 12, 0.1), (-0.5, 8, 0)])
+@pytest.mark.parametrize("learner", ["rwma", "wealth"])
+def test_a_sale_in_a_halt_escapes_no_loss_and_earns_no_gain(share, back_at, loss, learner):
+    result = run(halted(back_at), rows_of([0.5, share]), fill="close", learner=learner)
+    assert result.daily.equity.tolist() == pytest.approx([1] * 17 + [1 - loss] * 8)
+    assert result.symbols.part.tolist() == pytest.approx([0, -loss])
+    assert result.round_trips.dropna().profit.tolist() == pytest.approx([-loss])
+
+
+def test_a_sale_in_a_halt_raises_an_alarm_and_its_loss_is_not_left_on_credit():
+    result = rb.backtest(halted(8), strategies="always_up", joint=True, fill="close", cost_bps=0)
+    (alarm,) = result.summary()["alarms"]
     assert "B (2024-03-22, back at -20.0%)" in alarm
+    assert result.summary()["buy_and_hold"]["total_return"] == pytest.approx(-0.1)
+    assert result.positions.iloc[-1].tolist() == pytest.approx([0.5, 0.5])
 
 
 def test_the_next_call_has_no_target_in_a_symbol_that_has_left():
