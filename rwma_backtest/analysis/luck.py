@@ -106,18 +106,25 @@ def _switching(rates: np.ndarray) -> list[Switching]:
     return [Switching(**vars(_beside_chance(actual[k], by_chance[:, k])), switches=k) for k in range(SWITCHES + 1)]
 
 
-@kernel
 def best_switching(votes: np.ndarray, days: np.ndarray, outcomes: np.ndarray, switches: int) -> np.ndarray:
     """For k = 0 to `switches`: the most hits less misses of any sequence of experts with at most k switches."""
     ending_with = np.zeros((switches + 1, votes.shape[1]), np.int32)
     best = np.zeros(switches + 1, np.int32)
+    _write_best_switching(votes, days, outcomes, ending_with, best)
+    return best
+
+
+@kernel
+def _write_best_switching(
+    votes: np.ndarray, days: np.ndarray, outcomes: np.ndarray, ending_with: np.ndarray, best: np.ndarray
+) -> None:
+    """`ending_with[k, i]` is the best lead so far with at most k switches, of the sequences that end with expert i."""
     for t in range(len(days)):
         row, outcome = votes[days[t]], outcomes[t]
-        for k in range(switches, -1, -1):  # downwards, so that best[k - 1] is still yesterday's
+        for k in range(len(best) - 1, -1, -1):  # downwards, so that best[k - 1] is still yesterday's
             leads, top = ending_with[k], np.int32(-(2**30))
             switched = best[k - 1] if k else top
             for i in range(len(row)):
                 leads[i] = max(leads[i], switched) + row[i] * outcome
                 top = max(top, leads[i])
             best[k] = top
-    return best

@@ -174,7 +174,7 @@ def _write_positions(
     most_votes: int,
 ) -> int:
     """Write `side` into `votes` wherever a position is held. Returns the first entry with a bad limit, if any."""
-    day = 0
+    day = int(np.intp(0))  # for a literal 0, numba would compile each callee a second time
     while day < len(close):
         if entries[day] and not exits[day]:
             stop = _share_on(stops, day)

@@ -46,13 +46,19 @@ def first_value(values: np.ndarray) -> int:
     return len(values)
 
 
-@kernel
 def write_columns(rows: np.ndarray, table: np.ndarray, first_column: int) -> None:
     """Write `rows` as columns of `table`. Eight experts' votes travel as one word, which is far quicker."""
+    groups = (len(rows) + 7) // 8
+    words, one_day = np.empty((groups, STRETCH), np.uint64), np.empty(groups, np.uint64)
+    _write_columns(rows, table, first_column, words, one_day, one_day.view(np.int8))
+
+
+@lean_kernel
+def _write_columns(
+    rows: np.ndarray, table: np.ndarray, first_column: int, words: np.ndarray, one_day: np.ndarray, as_bytes: np.ndarray
+) -> None:
+    """The last three are room to work in. `as_bytes` is the same memory as `one_day`."""
     experts, days = rows.shape
-    groups = (experts + 7) // 8
-    words = np.empty((groups, STRETCH), np.uint64)
-    one_day = np.empty(groups, np.uint64)
     for begin in range(0, days, STRETCH):
         length = min(STRETCH, days - begin)
         # Pack each expert's votes into its own byte of its group's words.
@@ -64,9 +70,8 @@ def write_columns(rows: np.ndarray, table: np.ndarray, first_column: int) -> Non
             for day in range(length):
                 packed[day] |= np.uint64(np.uint8(votes[day])) << shift
         # One day's words, read as bytes, are that day's votes in order.
-        as_bytes = one_day.view(np.int8)
         for day in range(length):
-            for group in range(groups):
+            for group in range(len(words)):
                 one_day[group] = words[group, day]
             cells = table[begin + day, first_column:]
             for expert in range(experts):

@@ -144,18 +144,12 @@ class Player:
 
     def weights(self, awake: np.ndarray | None = None) -> np.ndarray:
         """The next round's weights, summing to 1 over the experts that are `awake` (all zero if none is)."""
-        experts = len(self.prior)
-        if awake is None:
-            mask = np.empty((1, 0), bool)
-        elif awake.any():
-            mask = (awake != 0)[np.newaxis]
-        else:
-            return np.zeros(experts)
-        # A round that is not scored shows the weights and teaches nothing.
-        unscored = Block(losses=np.zeros((1, experts)), scored=np.zeros(1, bool), awake=mask)
-        weights = np.zeros((1, experts))
-        self.rule.advance(self.state, unscored, weights)
-        return weights[0] / weights.sum()
+        if awake is not None and not awake.any():
+            return np.zeros(len(self.prior))
+        is_awake = np.empty(0, bool) if awake is None else awake != 0
+        weights = np.zeros(len(self.prior))
+        self.rule.write_next_weights(self.state, is_awake, weights)
+        return weights / weights.sum()
 
     @property
     def loss_while_awake(self) -> np.ndarray:

@@ -57,6 +57,11 @@ class Rule(ABC, Generic[State]):
         The weights may have any scale. A sleeper's is 0.
         """
 
+    def write_next_weights(self, state: State, awake: np.ndarray, weights: np.ndarray) -> None:
+        """Write the next round's `weights`, and learn nothing. An empty `awake` means that nobody sleeps."""
+        unscored = Block(losses=np.zeros((1, len(weights))), scored=np.zeros(1, bool), awake=awake[np.newaxis])
+        self.advance(state, unscored, weights[np.newaxis])
+
     def count_mistakes(
         self, state: State, votes: np.ndarray, outcomes: np.ndarray, mistakes: np.ndarray
     ) -> np.ndarray | None:

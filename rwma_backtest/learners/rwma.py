@@ -41,6 +41,11 @@ class Rwma(Rule[Totals]):
             weights,
         )
 
+    def write_next_weights(self, state: Totals, awake: np.ndarray, weights: np.ndarray) -> None:
+        """Without `advance`, which a run that only counts mistakes then need not compile."""
+        rate = _rate(self._fixed_rate, len(weights), state.clock[0])
+        weigh(state.log_prior, state.losses, rate, awake, weights)
+
     def count_mistakes(
         self, state: Totals, votes: np.ndarray, outcomes: np.ndarray, mistakes: np.ndarray
     ) -> np.ndarray:
@@ -89,7 +94,7 @@ def _count(
 ) -> None:
     """Write each round's `means`, then add its half mistakes to `halves` and count it in `rounds`."""
     table = np.empty(len(prior))
-    least, most = _add_halves(halves, np.empty(0, np.int8), 0)  # adds nothing, and finds the range
+    least, most = _add_halves(halves, np.empty(0, np.int8), np.int8(0))  # adds nothing, and finds the range
     for t in range(len(votes)):
         rate = _rate(fixed_rate, len(prior), rounds[0]) / 2  # per half mistake
         means[t, 0], means[t, 1] = _mean_vote(prior, halves, least, most, rate, votes[t], table)
@@ -99,7 +104,7 @@ def _count(
 
 
 @kernel
-def _add_halves(halves: np.ndarray, votes: np.ndarray, outcome: int) -> tuple[int, int]:
+def _add_halves(halves: np.ndarray, votes: np.ndarray, outcome: np.int8) -> tuple[int, int]:
     """Add 0 for a right vote, 1 for an abstention and 2 for a wrong one. Returns the least and the most of `halves`."""
     least, most = np.int32(2**31 - 1), np.int32(0)
     for i in range(len(halves)):
