@@ -13,7 +13,7 @@ from rwma_backtest.daily.entries import BacktestDay, Decision, Record
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.quality.recent import latest
 from rwma_backtest.market.quality.screen import screen
-from rwma_backtest.market.universe import calendar_of
+from rwma_backtest.market.universe import calendar_of, shares_among_listed
 from rwma_backtest.portfolio.equity_sum import EquitySum
 from rwma_backtest.settings import Settings
 from rwma_backtest.trading.accounts import follow_targets
@@ -96,8 +96,8 @@ def _market(account: Sequence[Past], fill: str, rates: float) -> Market:
 def _holding_targets(account: Sequence[Past], market: Market) -> np.ndarray:
     if not market.is_joint:
         return np.ones(len(market.dates))
-    weights = np.array([past.record.setup.weight for past in account]) * ~np.isnan(market.close)
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights = np.array([past.record.setup.weight for past in account], float)
+    return shares_among_listed(weights, market.close)
 
 
 def _follow(symbols: Sequence[Days], market: Market, terms: Terms) -> np.ndarray:

@@ -10,7 +10,7 @@ from rwma_backtest.errors import unknown
 from rwma_backtest.experts.bars import COLUMNS, NO_OTHERS, Bars, Others
 from rwma_backtest.experts.indicators import MissingColumn, Source
 from rwma_backtest.market.prices import Origin, Prices
-from rwma_backtest.market.universe import NO_BAR, UniversePrices, latest_bars
+from rwma_backtest.market.universe import NO_BAR, UniversePrices, latest_bars, shares_among_listed
 
 
 class UnknownSymbol(KeyError):
@@ -158,9 +158,7 @@ class Universe:
         return pd.DataFrame(self.table(name), self.index, self.symbols, copy=True)
 
     def _shares(self) -> np.ndarray:
-        listed = (self.table("close") > 0) * np.array(self.prices.weights)
-        total = listed.sum(axis=1, keepdims=True)
-        return np.divide(listed, total, out=listed, where=total > 0)
+        return shares_among_listed(np.array(self.prices.weights, float), self.table("close"))
 
     def _aligned(self, column: str) -> np.ndarray:
         """A column of every symbol. It is NaN for a symbol whose source lacks it."""

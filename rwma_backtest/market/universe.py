@@ -37,6 +37,13 @@ class UniversePrices:
         return replace(self, prices=cut, dates=dates)
 
 
+def shares_among_listed(weights: np.ndarray, close: np.ndarray) -> np.ndarray:
+    """Dates x symbols: each one's share of the equity, by its weight among those that have a price that day."""
+    listed = (close > 0) * weights
+    total = listed.sum(axis=1, keepdims=True)
+    return np.divide(listed, total, out=listed, where=total > 0)
+
+
 def calendar_of(dates: Iterable[np.ndarray]) -> np.ndarray:
     """Every date that is among any of `dates`, in order."""
     calendar = np.empty(0, "datetime64[D]")
