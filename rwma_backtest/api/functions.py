@@ -10,13 +10,13 @@ from rwma_backtest.analysis import compare
 from rwma_backtest.api.portfolio import Portfolio
 from rwma_backtest.api.result import Result
 from rwma_backtest.engine.backtest import Backtest, prepare, run_backtest
-from rwma_backtest.errors import DataError, RwmaError, unknown
+from rwma_backtest.errors import RwmaError, unknown
 from rwma_backtest.experts.check import check_experts
 from rwma_backtest.experts.pool import Pool, make_pool
 from rwma_backtest.learners.registry import make_rule, rule_spec
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.sources import load_one, reads_differently
-from rwma_backtest.market.watchlist import Watchlist, alone, gather, load_all, refuse_shared_splits
+from rwma_backtest.market.watchlist import Watchlist, alone, gather, load_all, none_could_run, refuse_shared_splits
 from rwma_backtest.portfolio.compare import compare_on_watchlist
 from rwma_backtest.portfolio.joint import is_joint, run_joint
 from rwma_backtest.portfolio.run import run_portfolio
@@ -264,7 +264,7 @@ def run_one_account(watchlist: Watchlist, pool: Pool, settings: Settings) -> Bac
     if watchlist.is_portfolio and not settings.joint:
         return None
     if not watchlist.entries:
-        raise DataError(f"No symbol could be run. {' '.join(watchlist.failed.values()) or 'The list is empty.'}")
+        raise none_could_run(watchlist.failed)
     (prices,) = watchlist.entries
     assert isinstance(prices, Prices)
     shares = Shares(settings)

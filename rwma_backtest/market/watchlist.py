@@ -137,6 +137,12 @@ def per_symbol(entry: Entry, settings: Settings, action: Callable[[Prices], Done
     return outcomes
 
 
+def none_could_run(failed: Mapping[str, str], without_failures: str = "The list is empty.") -> DataError:
+    """The error that gives the first few symbols' reasons."""
+    reasons = " ".join(list(failed.values())[:5])
+    return DataError(f"No symbol could be run. {reasons or without_failures}")
+
+
 def alone(prices: Prices, settings: Settings, **changes: Any) -> Settings:
     """The settings of this symbol's single run, with any other `changes`."""
     symbol = prices.origin.symbol if prices.origin.one_of_several else settings.symbol

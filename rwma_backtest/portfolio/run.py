@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rwma_backtest.engine.learner_run import band_seeds
-from rwma_backtest.errors import DataError
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.prices import Prices
-from rwma_backtest.market.watchlist import Entry, Watchlist, unused
+from rwma_backtest.market.watchlist import Entry, Watchlist, none_could_run, unused
 from rwma_backtest.parallel.remote import Argument, Done, Task
 from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio import tasks
@@ -95,8 +94,7 @@ def run_portfolio(watchlist: Watchlist, pool: Pool, settings: Settings, brief: b
         for entry, outcomes in zip(watchlist.entries, workers.map(tasks.measure, jobs, "Backtesting"), strict=True):
             first.add_entry(entry, outcomes)
         if not first.summaries:
-            reasons = " ".join(list(first.failed.values())[:5])
-            raise DataError(f"No symbol could be run. {reasons or 'The list is empty.'}")
+            raise none_could_run(first.failed)
         notices = first.shares.check(first.failed)
         best = _best_across_all(first, pool, workers)
 
