@@ -19,6 +19,7 @@ from rwma_backtest.errors import DataError, some
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.watchlist import Watchlist, alone
+from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio.joint import run_joint
 from rwma_backtest.portfolio.shares import Shares
 from rwma_backtest.settings import Settings
@@ -91,8 +92,10 @@ def draft_alone(prices: Prices, pool: Pool, settings: Settings, occasion: Occasi
     return _draft(backtest, [member], pool, settings, occasion)
 
 
-def draft_jointly(watchlist: Watchlist, pool: Pool, settings: Settings, occasion: Occasion) -> Draft:
-    """For symbols that share an account. Their prices have all been read."""
+def draft_jointly(
+    watchlist: Watchlist, pool: Pool, settings: Settings, occasion: Occasion, workers: Workers | None = None
+) -> Draft:
+    """For symbols that share an account. Their prices have all been read, perhaps by these `workers`."""
     symbols = [entry for entry in watchlist.entries if isinstance(entry, Prices)]
     members, failed = [], {}
     with occasion.open_journal() as journal:
@@ -104,7 +107,7 @@ def draft_jointly(watchlist: Watchlist, pool: Pool, settings: Settings, occasion
     if failed:
         raise SomeFailed(failed)
     whole = replace(watchlist, entries=[member.prices for member in members])
-    backtest = run_joint(whole, pool, _pinned(settings, members[0], occasion))
+    backtest = run_joint(whole, pool, _pinned(settings, members[0], occasion), workers)
     assert isinstance(backtest.window, JointWindow)
     if backtest.window.failed:
         raise SomeFailed(backtest.window.failed)

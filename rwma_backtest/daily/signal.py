@@ -141,26 +141,31 @@ def _read_entry(entry: Entry, _nothing: None, _pool: Pool, settings: Settings) -
     return per_symbol(entry, settings, lambda prices: prices)
 
 
+def _read_all(work: _Round, workers: Workers) -> None:
+    """Put each symbol's prices in the place of its source."""
+    symbols: list[Entry] = []
+    for loaded in workers.map(_read_entry, [(entry, None) for entry in work.watchlist.entries], "Reading"):
+        for symbol, prices in loaded.items():
+            if isinstance(prices, str):
+                work.fail(symbol, prices)
+            else:
+                symbols.append(prices)
+    work.watchlist = replace(work.watchlist, entries=symbols)
+
+
 def _call_jointly(work: _Round) -> None:
     """Without one of its symbols a joint account is another portfolio, so then no symbol has a call."""
-    symbols: list[Entry] = []
     with Workers(work.pool, work.settings) as workers:
-        for loaded in workers.map(_read_entry, [(entry, None) for entry in work.watchlist.entries], "Reading"):
-            for symbol, prices in loaded.items():
-                if isinstance(prices, str):
-                    work.fail(symbol, prices)
-                else:
-                    symbols.append(prices)
-    if work.failed:
-        return
-    work.watchlist = replace(work.watchlist, entries=symbols)
-    try:
-        _enter_all(work, [draft_jointly(work.watchlist, work.pool, work.settings, work.occasion)])
-    except SomeFailed as error:
-        for symbol, reason in error.reasons.items():
-            work.fail(symbol, reason)
-    except OldData as error:
-        work.fail_all(error)
+        _read_all(work, workers)
+        if work.failed:
+            return
+        try:
+            _enter_all(work, [draft_jointly(work.watchlist, work.pool, work.settings, work.occasion, workers)])
+        except SomeFailed as error:
+            for symbol, reason in error.reasons.items():
+                work.fail(symbol, reason)
+        except OldData as error:
+            work.fail_all(error)
 
 
 def _enter_all(work: _Round, drafts: list[Draft]) -> None:

@@ -1,6 +1,7 @@
 """A joint run: the symbols are read and polled side by side, and then one learner runs one account on them all."""
 
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from rwma_backtest.engine.joint_targets import collect_targets
 from rwma_backtest.engine.joint_window import JointWindow
 from rwma_backtest.engine.listings import Listed, Listing, list_symbol
 from rwma_backtest.engine.window import first_bars, late_experts
-from rwma_backtest.errors import DataError, RwmaError
+from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.experts.universe import Universe
@@ -18,7 +19,15 @@ from rwma_backtest.limits import MAX_JOINT_LOSSES, MAX_JOINT_PRICES, MAX_JOINT_S
 from rwma_backtest.market.other_series import refuse_late_rates
 from rwma_backtest.market.prices import Prices, hash_of_all
 from rwma_backtest.market.universe import UniversePrices, calendar_of
-from rwma_backtest.market.watchlist import Entry, Watchlist, alone, per_symbol, refuse_shared_splits, unused
+from rwma_backtest.market.watchlist import (
+    Entry,
+    Watchlist,
+    alone,
+    none_could_run,
+    per_symbol,
+    refuse_shared_splits,
+    unused,
+)
 from rwma_backtest.notices import Kind, notices_of
 from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio.comings import comings_and_goings
@@ -68,9 +77,11 @@ def is_joint(watchlist: Watchlist, pool: Pool, settings: Settings) -> bool:
     return bool(pool.named_allocations) or (settings.joint and has_several)
 
 
-def run_joint(watchlist: Watchlist, pool: Pool, settings: Settings) -> Backtest:
+def run_joint(watchlist: Watchlist, pool: Pool, settings: Settings, workers: Workers | None = None) -> Backtest:
+    """A caller may hand over `workers` that have started already. They end after the vote, which frees their memory."""
     refuse_shared_splits(watchlist, settings)
-    gathered = _gather(watchlist, pool, settings)
+    with workers or Workers(pool, settings) as voters:
+        gathered = _gather(watchlist, pool, settings, voters)
     with using_threads(settings.jobs):
         window = _make_window(gathered, watchlist, pool, settings)
         weights = gathered.shares.as_used(dict(zip(window.symbols, gathered.weights, strict=True)), gathered.failed)
@@ -78,28 +89,31 @@ def run_joint(watchlist: Watchlist, pool: Pool, settings: Settings) -> Backtest:
         return backtest_on(window, replace(settings, weights=weights))
 
 
-def _gather(watchlist: Watchlist, pool: Pool, settings: Settings) -> _Gathered:
+def _gather(watchlist: Watchlist, pool: Pool, settings: Settings, workers: Workers) -> _Gathered:
     symbols = len(watchlist.entries) + len(watchlist.failed)
     _refuse_too_much(0, symbols, pool)
     gathered = _Gathered(Shares(settings))
-    jobs = [(entry, cuts_for(place)) for place, entry in enumerate(watchlist.entries)]
-    with Workers(pool, settings) as workers:
-        for entry, outcomes in zip(watchlist.entries, workers.map(_list_entry, jobs, "Voting"), strict=True):
-            for symbol, outcome in outcomes.items():
-                gathered.add(symbol, outcome, entry.names)
-                if isinstance(outcome, Listed):  # the universe has at least this symbol's dates
-                    _refuse_too_much(len(outcome.votes), max(symbols, len(gathered.listings)), pool)
+    jobs = [(entry, (cuts_for(place), settings.start)) for place, entry in enumerate(watchlist.entries)]
+    for entry, outcomes in zip(watchlist.entries, workers.map(_list_entry, jobs, "Voting"), strict=True):
+        for symbol, outcome in outcomes.items():
+            gathered.add(symbol, outcome, entry.names)
+            if isinstance(outcome, Listed):  # the universe has at least this symbol's dates
+                _refuse_too_much(len(outcome.votes), max(symbols, len(gathered.listings)), pool)
     for name, reason in watchlist.failed.items():
         gathered.add(name, reason)
     if not gathered.present:
-        reasons = " ".join(list(gathered.failed.values())[:5])
-        raise DataError(f"No symbol could be run. {reasons or 'None has a bar in the window.'}")
+        raise none_could_run(gathered.failed, "None has a bar in the window.")
     return gathered
 
 
-def _list_entry(entry: Entry, cuts: int, pool: Pool, settings: Settings) -> dict[str, Listed | str | None]:
+def _list_entry(
+    entry: Entry, wanted: tuple[int, date | None], pool: Pool, settings: Settings
+) -> dict[str, Listed | str | None]:
+    """`wanted` has the cuts of the look-ahead check, and the start, which may be newer than the workers' settings."""
+    cuts, start = wanted
+
     def list_one(prices: Prices) -> Listed | None:
-        return list_symbol(prices, pool, alone(prices, settings), cuts)
+        return list_symbol(prices, pool, alone(prices, settings, start=start), cuts)
 
     return per_symbol(entry, settings, list_one)
 

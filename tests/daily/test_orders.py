@@ -271,9 +271,10 @@ def test_the_signals_shares_are_those_of_the_whole_backtest(set_clock):
     assert found["sound"] and 0 < sum(found["targets"].values()) <= 1
 
 
-def test_workers_give_the_same_signals_and_journal():
+@pytest.mark.parametrize("flags", [[], ["--joint"]])
+def test_workers_give_the_same_signals_and_journal(flags):
     for number in range(20):
         walk(300, number).to_csv(write(f"many/S{number}.csv", ""))
-    alone = cli_json("signal", "many", "--jobs", 1, status=3), records()
+    alone = cli_json("signal", "many", *flags, "--jobs", 1, status=3), records()
     JOURNAL.unlink()
-    assert (cli_json("signal", "many", "--jobs", 2, status=3), records()) == alone
+    assert (cli_json("signal", "many", *flags, "--jobs", 2, status=3), records()) == alone
