@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rwma_backtest.experts.pool import Pool
 
-_NO_MEANING = ("ctx", "kind", "type_comment", "type_ignores")  # fields of the syntax tree
+_NO_MEANING = ("ctx", "is_lazy", "kind", "type_comment", "type_ignores")  # fields of the syntax tree
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _spelled(node: object) -> str:
     if not isinstance(node, ast.AST):
         return ascii(node)
     fields = {name: _spelled(value) for name, value in ast.iter_fields(node) if name not in _NO_MEANING}
-    # The fields that a newer Python adds are empty in code that an older one can run.
+    # A field that a newer Python adds must be empty in older code, or be listed in _NO_MEANING.
     filled = [f"{name}={text}" for name, text in sorted(fields.items()) if text not in ("None", "[]")]
     return f"{type(node).__name__}({','.join(filled)})"
 
