@@ -91,12 +91,28 @@ def _importing_from(folder: Path) -> Iterator[None]:
     bytecode_setting = sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # bytecode would hide an edit made within the same second
     try:
-        with printing_to_stderr():
+        with printing_to_stderr(), _no_lazy_imports_from(folder):
             yield
     finally:
         sys.dont_write_bytecode = bytecode_setting
         new_modules = set(sys.modules) - known_modules
         _siblings.update(name for name in new_modules if _comes_from(folder, name))
+
+
+@contextmanager
+def _no_lazy_imports_from(folder: Path) -> Iterator[None]:
+    """Load a sibling at once, even by `lazy import`. Otherwise the journal and a cluster would not know of it."""
+
+    def may_wait(importer: str | None, imported: str, names: object) -> bool:
+        package = folder / imported.partition(".")[0]
+        return not (package.is_dir() or package.with_suffix(".py").is_file())
+
+    earlier_filter = sys.get_lazy_imports_filter()
+    sys.set_lazy_imports_filter(may_wait)
+    try:
+        yield
+    finally:
+        sys.set_lazy_imports_filter(earlier_filter)
 
 
 def _put_on_path(folder: Path) -> None:

@@ -3,6 +3,7 @@
 import inspect
 import itertools
 import math
+from annotationlib import Format
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
@@ -241,7 +242,8 @@ def strategy(
 
 def _parameters_of(function: Rule, name: str) -> list[inspect.Parameter]:
     """The named parameters that follow the bars."""
-    signature = list(inspect.signature(function).parameters.values())
+    # An annotation may name a type that is imported only for a type checker.
+    signature = list(inspect.signature(function, annotation_format=Format.FORWARDREF).parameters.values())
     if not signature:
         raise StrategyError(f"The strategy {name} must take the bars: def {name}(bars).")
     return [each for each in signature[1:] if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]

@@ -55,8 +55,9 @@ def test_comments_docstrings_and_layout_of_a_plugin_do_not_count(signal):
     assert "the plugins' code changed" in found[-1]["notes"][0]
 
 
-def test_a_file_that_a_plugin_imports_counts(signal):
-    flags = ("-s", "mine", "--plugins", plugin("a.py", "return SIGN * bars.close.diff()", head="from _b import SIGN\n"))
+@pytest.mark.parametrize("head", ["from _b import SIGN\n", "lazy from _b import SIGN\n"])
+def test_a_file_that_a_plugin_imports_counts(signal, head):
+    flags = ("-s", "mine", "--plugins", plugin("a.py", "return SIGN * bars.close.diff()", head=head))
     numbers = []
     for text in ("SIGN = 1", "SIGN = 1  # follow", "SIGN = -1"):
         write("_b.py", text)

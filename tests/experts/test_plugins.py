@@ -19,6 +19,23 @@ def test_a_plugin_joins_the_default_pool_and_takes_specs():
     assert votes.iloc[:, 0].equals(votes.iloc[:, 1])
 
 
+def test_a_plugin_may_name_types_that_only_a_type_checker_imports():
+    source = """
+from typing import TYPE_CHECKING
+import rwma_backtest as rb
+if TYPE_CHECKING:
+    import pandas as pd
+@rb.strategy
+def mine(bars, days: int) -> pd.Series:
+    return bars.close.diff(days)
+"""
+    write("typed.py", source)
+    votes = rb.backtest(walk(), plugins="typed.py", strategies=["mine:days=5", "momentum:days=5"]).votes
+    assert votes.iloc[:, 0].equals(votes.iloc[:, 1])
+    with pytest.raises(rb.RwmaError, match="days must be a whole number"):
+        rb.backtest(walk(), plugins="typed.py", strategies="mine:days=2.5")
+
+
 def test_the_example_plugins_pass_the_check():
     walk(300).to_csv("prices.csv")
     checks = cli_json("check", "--workspace", ROOT, "--source", "prices.csv")["checks"]
