@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rwma_backtest.market.calendars import weekday
+from rwma_backtest.market.calendars import DAY, MONTH, weekday
 
 MONDAY, TUESDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY = range(7)
 RECENT = 30  # bars that show on which days a market trades
@@ -43,7 +43,7 @@ def _trading_week(dates: np.ndarray) -> np.ndarray:
     trades_on = lately * RARE >= bars_seen[:, None]
 
     # Monday to Friday is taken for granted, until a whole week has shown a market that trades at the weekend.
-    first_week = dates < dates[0] + 6
+    first_week = dates < dates[0] + 6 * DAY
     at_weekend = trades_on[:, SATURDAY] | trades_on[:, SUNDAY]
     trades_on[first_week | ~at_weekend, :SATURDAY] = True
     trades_on[first_week & trades_on[:, SATURDAY], SUNDAY] = True
@@ -56,23 +56,24 @@ def _latest_week_end(dates: np.ndarray, trades_on: np.ndarray) -> np.ndarray:
     for day in range(MONDAY, SUNDAY):
         before_a_break = trades_on[:, day] & ~trades_on[:, day + 1]
         last_day[before_a_break] = day
-    return dates - (weekday(dates) - last_day) % 7
+    days_since = (weekday(dates) - last_day) % 7
+    return dates - days_since * DAY
 
 
 def _latest_month_end(dates: np.ndarray, trades_on: np.ndarray) -> np.ndarray:
     """For each date, the last end of a month that is not after it."""
     months = dates.astype("datetime64[M]")
-    this_end = _trading_day_before(months + 1, trades_on)
+    this_end = _trading_day_before(months + MONTH, trades_on)
     last_end = _trading_day_before(months, trades_on)
     return np.where(this_end <= dates, this_end, last_end)
 
 
 def _trading_day_before(months: np.ndarray, trades_on: np.ndarray) -> np.ndarray:
     """The last usual trading day before each month begins."""
-    days = months.astype("datetime64[D]") - 1
+    days = months.astype("datetime64[D]") - DAY
     rows = np.arange(len(days))
     while len(rows):  # this ends, as each week has a trading day
         shut = ~trades_on[rows, weekday(days[rows])]
         rows = rows[shut]
-        days[rows] -= 1
+        days[rows] -= DAY
     return days

@@ -8,6 +8,9 @@ import numpy as np
 
 from rwma_backtest.errors import RwmaError, unknown
 
+DAY = np.timedelta64(1, "D")
+MONTH = np.timedelta64(1, "M")
+
 
 def weekday(days: np.ndarray) -> np.ndarray:
     """Monday is 0."""
@@ -35,7 +38,7 @@ def trading_days(first: date, last: date, calendar: str | None, history: np.ndar
     `calendar` is a name of exchange_calendars, such as XNYS. Without one, or past the years that it covers,
     they are the weekdays on which the dates of `history` have lately fallen.
     """
-    days = np.arange(np.datetime64(first), np.datetime64(last) + 1)
+    days = np.arange(np.datetime64(first), np.datetime64(last) + DAY, DAY)
     if calendar is not None and len(days):
         sessions = _sessions(calendar, first.year, last.year)
         if sessions is not None:

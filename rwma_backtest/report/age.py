@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from rwma_backtest import clock
-from rwma_backtest.market.calendars import open_weekdays, steps_of
+from rwma_backtest.market.calendars import DAY, open_weekdays, steps_of
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class OldCall:
 
 def old_call(dates: np.ndarray) -> OldCall:
     """`dates` are those of the bars. Holidays are not known here, so the warning must be true on them too."""
-    usual_step = int(np.median(steps_of(dates[-30:])))
+    usual_step = int(np.median(steps_of(dates[-30:]))) * DAY
     open_days = open_weekdays(dates)
     is_open = [day in open_days for day in range(7)]
     next_bar = np.busday_offset(dates[-1] + usual_step, 0, roll="forward", weekmask=is_open)

@@ -6,6 +6,7 @@ import pandas as pd
 from rwma_backtest.errors import RwmaError, unknown
 from rwma_backtest.experts.allocation import allocation
 from rwma_backtest.experts.universe import Universe
+from rwma_backtest.market.calendars import DAY
 from rwma_backtest.settings import whole
 
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -58,7 +59,7 @@ def inverse_volatility(universe: Universe, days: int = 63) -> pd.DataFrame:
 
 def _period_ends(universe: Universe, months: int) -> np.ndarray:
     """True at the ends of every so many months. One that fell on a holiday is seen early in the next month."""
-    ended = (universe.prices.dates - 15).astype("datetime64[M]").astype(int)
+    ended = (universe.prices.dates - 15 * DAY).astype("datetime64[M]").astype(int)
     return universe.month_ends.to_numpy() & ((ended + 1) % months == 0)
 
 
