@@ -6,37 +6,33 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core import event
 
 from rwma_backtest.kernel_cache import KernelCache
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
 _CORES = os.cpu_count() or 1
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with exact arithmetic, so that a value does not depend on its place in an array."""
     return _compile(function, fastmath=False)
 
 
-def summing_kernel(function: Function) -> Function:
+def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile with leave to reorder sums, which lets them use vector instructions. No NaN or infinity."""
     return _compile(function, fastmath={"reassoc", "contract", "nsz", "nnan", "ninf"})
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """An exact kernel that makes no array, and nor do its callees. It counts no references, so calls cost less."""
     return _compile(function, fastmath=False, _nrt=False)
 
 
-def _compile(function: Function, **own_options: object) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **own_options: object) -> Function:
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **own_options}
     # Otherwise a first run and a cached one link other copies of a callee, whose sums differ in the last digit.
     options["forceinline"] = True
@@ -77,7 +73,7 @@ def thread_count() -> int:
     return _threads.get() or _CORES
 
 
-def in_threads(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+def in_threads[Item, Outcome](function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """`function` of each item, in order. Callers cut work by its size alone, so results never vary."""
     work = list(items)
     workers = min(thread_count(), len(work))

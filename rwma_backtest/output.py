@@ -82,7 +82,7 @@ def _cell(value: object) -> object:
     return value
 
 
-def frame_csv(frame: "pd.DataFrame") -> str:
+def frame_csv(frame: pd.DataFrame) -> str:
     """A frame with its index, dates as YYYY-MM-DD."""
     arrays = [frame.index.to_numpy(), *(frame[name].to_numpy() for name in frame)]
     columns = [values.astype("datetime64[D]") if values.dtype.kind == "M" else values for values in arrays]

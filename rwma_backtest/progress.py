@@ -3,14 +3,11 @@
 import sys
 from collections.abc import Generator, Iterable
 from contextvars import ContextVar
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 wanted: ContextVar[bool] = ContextVar("progress_wanted", default=False)
 
 
-def track(items: Iterable[Item], label: str, total: int) -> Generator[Item, None, None]:
+def track[Item](items: Iterable[Item], label: str, total: int) -> Generator[Item]:
     """Yield `items` under a bar on standard error. A loop inside another gets none of its own."""
     if not (wanted.get() and total > 1 and sys.stderr.isatty()):
         yield from items

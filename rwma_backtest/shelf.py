@@ -5,14 +5,11 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from typing import Generic, TypeVar
 
 IN_MEMORY = 8 * 2**20  # bytes. More goes to a temporary file, which only this process can reach
 
-Item = TypeVar("Item")
 
-
-class Shelf(Generic[Item]):
+class Shelf[Item]:
     """Items, given back in the order in which they were put."""
 
     def __init__(self) -> None:

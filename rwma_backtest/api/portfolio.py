@@ -91,7 +91,7 @@ class Portfolio:
         evaluation = self._run.evaluation
         return plain({"luck": {"growth_lead": growth_lead(evaluation.curves, evaluation.dates)}})
 
-    def report(self, folder: PathName = "reports", charts: bool = False, pages: bool | None = None) -> "Report":
+    def report(self, folder: PathName = "reports", charts: bool = False, pages: bool | None = None) -> Report:
         """Write the overview, and return its paths.
 
         Parameters
@@ -128,7 +128,7 @@ class Portfolio:
 
         return in_notebook(draft_portfolio(self._report_content(), pages={}, each_chart=False, in_folder=False).page)
 
-    def _report_content(self) -> "PortfolioReport":
+    def _report_content(self) -> PortfolioReport:
         """Positions and trades take another run of every symbol, so a long list's report goes without."""
         from rwma_backtest.report.files import MOST_FILED_SYMBOLS, PortfolioReport
 
@@ -147,7 +147,7 @@ class Portfolio:
         return links
 
 
-def _draft_page(prices: Prices, wanted: tuple[Member, str], pool: Pool, settings: Settings) -> "Draft":
+def _draft_page(prices: Prices, wanted: tuple[Member, str], pool: Pool, settings: Settings) -> Draft:
     from rwma_backtest.report.files import draft_run
 
     member, overview = wanted

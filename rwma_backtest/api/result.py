@@ -122,7 +122,7 @@ class Result(Trading):
         """
         return explanation_document(explain(self._backtest, parse_day("date", date)))
 
-    def report(self, folder: PathName = "reports", charts: bool = False) -> "Report":
+    def report(self, folder: PathName = "reports", charts: bool = False) -> Report:
         """Write the page, its picture and its tables, and return their paths.
 
         Parameters
@@ -142,7 +142,7 @@ class Result(Trading):
 
         return write_report(as_path("folder", folder), draft_run(self._findings, charts), self._backtest.window.inputs)
 
-    def chart(self, name: str = "equity") -> "Figure":
+    def chart(self, name: str = "equity") -> Figure:
         """One of the report's charts, as a matplotlib figure.
 
         Parameters

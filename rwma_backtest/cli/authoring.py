@@ -100,7 +100,7 @@ def check(specs: tuple[str, ...], source: tuple[str, ...], plugins: tuple[str, .
         raise SystemExit(1)
 
 
-def _outcome(checked: "Checked") -> str:
+def _outcome(checked: Checked) -> str:
     if checked.error:
         return f"FAILED {checked.strategy}"
     sampled = f" of {checked.grid:,}" if checked.variants < checked.grid else ""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 SOME_FAILED = 3  # the exit status when there are results, but not for every symbol
 
 
-def request_of(flags: Mapping[str, object]) -> "Request":
+def request_of(flags: Mapping[str, object]) -> Request:
     from rwma_backtest.workspace.config import make_request
 
     return make_request(flags)
@@ -35,7 +35,7 @@ def show_json(document: object) -> None:
     click.echo(json_text(document))
 
 
-def watchlist_of(request: "Request") -> "Watchlist":
+def watchlist_of(request: Request) -> Watchlist:
     """The sources that were named, or else the sample. One alone makes no portfolio."""
     from rwma_backtest.market.sources import SAMPLES
     from rwma_backtest.market.watchlist import gather
@@ -44,7 +44,7 @@ def watchlist_of(request: "Request") -> "Watchlist":
     return gather(sources if len(sources) > 1 else sources[0], request.settings)
 
 
-def one_source(request: "Request") -> str:
+def one_source(request: Request) -> str:
     from rwma_backtest.market.sources import SAMPLES
 
     if len(request.command.sources) > 1:
@@ -54,7 +54,7 @@ def one_source(request: "Request") -> str:
     return (request.command.sources or SAMPLES)[0]
 
 
-def hint_at_strategies(request: "Request") -> None:
+def hint_at_strategies(request: Request) -> None:
     """A folder that nobody named is never imported, since it may hold live trading scripts."""
     folder = (request.settings.workspace or Path()) / "strategies"
     named = any(path.resolve().is_relative_to(folder.resolve()) for path in request.settings.plugins)

@@ -101,7 +101,7 @@ def orders(in_account: float | None, csv: str | None, replay: str | None, anew: 
         console.name_files({"Orders": table}, command.json)
 
 
-def _watchlist_of(request: "Request", example: str) -> "Watchlist":
+def _watchlist_of(request: Request, example: str) -> Watchlist:
     """Never a sample."""
     from rwma_backtest.market.watchlist import gather
 
@@ -111,7 +111,7 @@ def _watchlist_of(request: "Request", example: str) -> "Watchlist":
     return gather(request.command.sources, request.settings)
 
 
-def _holdings_of(request: "Request") -> Path:
+def _holdings_of(request: Request) -> Path:
     path = request.command.holdings
     if path is None:
         raise RwmaError(
@@ -132,7 +132,7 @@ def _clear_earlier_orders(table: Path) -> None:
         write_file(table, header)
 
 
-def _refuse(objections: list[str], morning: "Morning", as_json: bool) -> NoReturn:
+def _refuse(objections: list[str], morning: Morning, as_json: bool) -> NoReturn:
     from rwma_backtest.daily.orders.output import refusal_document
 
     if as_json:
@@ -146,11 +146,11 @@ def _refuse(objections: list[str], morning: "Morning", as_json: bool) -> NoRetur
     _exit_unsound(morning)
 
 
-def _exit_unsound(morning: "Morning") -> NoReturn:
+def _exit_unsound(morning: Morning) -> NoReturn:
     raise SystemExit(console.SOME_FAILED if morning.signals or morning.any_outdated else 1)
 
 
-def _calls(request: "Request", anew: bool, details: bool, show_command: bool) -> None:
+def _calls(request: Request, anew: bool, details: bool, show_command: bool) -> None:
     from rwma_backtest.daily.documents import morning_document
     from rwma_backtest.daily.notes import notes_on_all, warnings_on
     from rwma_backtest.daily.signal import daily_signals
@@ -172,7 +172,7 @@ def _calls(request: "Request", anew: bool, details: bool, show_command: bool) ->
         _exit_unsound(morning)
 
 
-def _history(request: "Request", sources: tuple[str, ...], csv: Path | None) -> None:
+def _history(request: Request, sources: tuple[str, ...], csv: Path | None) -> None:
     from rwma_backtest.daily.documents import history_csv, history_document
     from rwma_backtest.daily.entries import file_key
     from rwma_backtest.daily.history import read_history

@@ -40,7 +40,7 @@ def fetch(tickers: tuple[str, ...], **flags: object) -> None:
     _finish(fetched, failed, request.command.json, show_fetched)
 
 
-def _fetch(ticker: str, settings: Settings) -> "Inspection":
+def _fetch(ticker: str, settings: Settings) -> Inspection:
     from rwma_backtest.analysis.inspection import inspect_prices
     from rwma_backtest.market.sources import Source, is_ticker, load, only
 
@@ -75,7 +75,7 @@ def inspect(source: str | None, **flags: object) -> None:
 
 
 def _finish(
-    symbols: list["Inspection"], failed: dict[str, str], as_json: bool, show: Callable[[list["Inspection"]], None]
+    symbols: list[Inspection], failed: dict[str, str], as_json: bool, show: Callable[[list[Inspection]], None]
 ) -> None:
     if as_json:
         console.show_json({"symbols": symbols, "failed": failed})

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import click
 
@@ -10,8 +9,6 @@ from rwma_backtest.settings.declaring import Form, Option, Topic
 from rwma_backtest.settings.keywords import BacktestOptions, CheckOptions, RunOptions, SourceOptions
 from rwma_backtest.settings.options import COMMAND_OPTIONS, OPTIONS, Settings
 from rwma_backtest.specs import spell
-
-Function = TypeVar("Function", bound=Callable[..., None])
 
 DECLARED = OPTIONS | COMMAND_OPTIONS
 TYPES = {Form.NUMBER: float, Form.WHOLE: int}
@@ -46,7 +43,7 @@ class ByTopic(click.Command):
 command = partial(click.command, cls=ByTopic)
 
 
-def flags(*names: str) -> Callable[[Function], Function]:
+def flags[Function: Callable[..., None]](*names: str) -> Callable[[Function], Function]:
     """A decorator that gives a command the flags of these options."""
 
     def add_flags(function: Function) -> Function:
@@ -58,7 +55,7 @@ def flags(*names: str) -> Callable[[Function], Function]:
     return add_flags
 
 
-def _flag(name: str, option: Option) -> Callable[[Function], Function]:
+def _flag[Function: Callable[..., None]](name: str, option: Option) -> Callable[[Function], Function]:
     flag = option.flag(name)
     if option.form is Form.SWITCH:
         return click.option(f"{flag}/--no-{flag.removeprefix('--')}", name, default=None, help=option.help)

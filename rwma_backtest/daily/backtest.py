@@ -107,7 +107,7 @@ def days_since(backtest: Backtest, since: date) -> list[list[BacktestDay]]:
     rows = slice(min(np.searchsorted(dates, np.datetime64(since)), len(dates) - 1), None)
     days, equity = dates[rows].tolist(), account.equity[rows].tolist()
     positions, orders = by_symbol(account.position)[rows].T.tolist(), _has_order(backtest)[rows].T.tolist()
-    return [list(map(BacktestDay, days, *own, equity)) for own in zip(positions, orders, strict=True)]
+    return [list(map(BacktestDay, days, *own, equity, strict=True)) for own in zip(positions, orders, strict=True)]
 
 
 def _has_order(backtest: Backtest) -> np.ndarray:

@@ -29,7 +29,7 @@ class Seal:
     digest: str
 
     @classmethod
-    def of(cls, prices: Prices) -> "Seal":
+    def of(cls, prices: Prices) -> Seal:
         return cls(prices.dates[-1].item(), prices.digest())
 
     def fits(self, prices: Prices) -> bool:

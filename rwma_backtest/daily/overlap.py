@@ -26,7 +26,7 @@ class Scale:
             columns[name] = values * (self.volume if name == "volume" else self.price)
         return replace(prices, columns=columns)
 
-    def then(self, other: "Scale") -> "Scale":
+    def then(self, other: Scale) -> Scale:
         return Scale(self.price * other.price, self.volume * other.volume)
 
 

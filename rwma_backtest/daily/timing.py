@@ -55,7 +55,7 @@ class Timing:
         exchange, day = _exchange(origin.calendar), str(self.today)
         return day in exchange.sessions and self.now < exchange.closes[day]
 
-    def of_last_year(self) -> "Timing":
+    def of_last_year(self) -> Timing:
         """The same with only the dates that tell the market's days, so that a long list takes little memory."""
         origin = replace(self.prices.origin, quotes=None)
         return replace(self, prices=Prices(self.prices.dates[-YEAR:].copy(), {}, origin))
@@ -143,7 +143,7 @@ def matching_calendar(dates: np.ndarray) -> str | None:
 
 
 @cache
-def _exchange(calendar: str) -> "ExchangeCalendar":
+def _exchange(calendar: str) -> ExchangeCalendar:
     import exchange_calendars  # slow, and needed only where the age of data matters
 
     return exchange_calendars.get_calendar(calendar)

@@ -153,7 +153,7 @@ def _numbers_of(frame: pd.DataFrame) -> np.ndarray:
     """True and False count as 1 and 0."""
     try:
         return frame.to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError("returned cells that are not numbers. Return shares of the equity, like 0.6.") from None
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,8 +21,8 @@ COLUMNS = ("open", "high", "low", "close", "volume")
 STALE_DAYS = 11  # longer than any exchange's holidays
 
 Others = Mapping[str, Prices]  # more symbols for strategies to read, by the names that `--with` gave them
-NO_OTHERS: Others = MappingProxyType({})
-FittedModels = dict[tuple[str, bytes], "BaseEstimator"]  # by a hash of the model and one of its training rows
+NO_OTHERS: Others = frozendict()
+type FittedModels = dict[tuple[str, bytes], BaseEstimator]  # by a hash of the model and one of its training rows
 
 
 class Bars:
@@ -124,7 +123,7 @@ class Bars:
     def _week_ends(self) -> np.ndarray:
         return periods.week_ends(self.prices.dates)
 
-    def other(self, name: str, lag: int = 0) -> "Bars":
+    def other(self, name: str, lag: int = 0) -> Bars:
         """Another source on our dates. Each date holds its latest bar dated no later, and NaN before its first.
 
         Parameters

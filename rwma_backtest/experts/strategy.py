@@ -51,7 +51,7 @@ class Strategy:
         module = getattr(self.function, "__globals__", {}).get("__name__")
         return str(module).startswith("rwma_backtest.experts.")
 
-    def experts(self, values: Grid | None = None) -> "Experts":
+    def experts(self, values: Grid | None = None) -> Experts:
         """One expert per combination of `values`, or of the default grid."""
         if not values:
             return Experts.joined(map(self._combinations, self.grids))
@@ -60,7 +60,7 @@ class Strategy:
         inherited = {key: self.grids[0][key] for key in lacking if key in self.grids[0]}
         return self._combinations({**inherited, **values})
 
-    def _combinations(self, grid: Grid) -> "Experts":
+    def _combinations(self, grid: Grid) -> Experts:
         """An expert for each way to pick one value per parameter."""
         for key in grid:
             if key not in self.defaults:
@@ -112,7 +112,7 @@ class Experts:
     arguments: list[Arguments]
 
     @classmethod
-    def of(cls, *experts: Expert) -> "Experts":
+    def of(cls, *experts: Expert) -> Experts:
         return cls(
             names=[expert.name for expert in experts],
             strategies=[expert.strategy for expert in experts],
@@ -120,7 +120,7 @@ class Experts:
         )
 
     @classmethod
-    def joined(cls, parts: Iterable["Experts"]) -> "Experts":
+    def joined(cls, parts: Iterable[Experts]) -> Experts:
         """All of them, each name once. Parts are counted as they come, so that too many are never made."""
         whole = cls([], [], [])
         seen: set[str] = set()
@@ -136,7 +136,7 @@ class Experts:
                 whole = whole.take(place_by_name.values())
         return whole
 
-    def take(self, places: Collection[int]) -> "Experts":
+    def take(self, places: Collection[int]) -> Experts:
         """The experts at these places, in that order."""
         return Experts(
             names=[self.names[at] for at in places],
@@ -144,7 +144,7 @@ class Experts:
             arguments=[self.arguments[at] for at in places],
         )
 
-    def of_kind(self, allocations: bool) -> "Experts":
+    def of_kind(self, allocations: bool) -> Experts:
         """The allocations among them, or the strategies."""
         wanted = {each for each in set(self.strategies) if each.allocates == allocations}
         return self.take([at for at, each in enumerate(self.strategies) if each in wanted] if wanted else [])
@@ -170,7 +170,7 @@ class Experts:
         return Expert(self.names[at], self.strategies[at], self.arguments[at])
 
     def __iter__(self) -> Iterator[Expert]:
-        return map(Expert, self.names, self.strategies, self.arguments)
+        return map(Expert, self.names, self.strategies, self.arguments, strict=True)
 
 
 @overload

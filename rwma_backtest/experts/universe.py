@@ -54,7 +54,7 @@ class Universe:
     {'sample:sp500': 0.5, 'sample:nasdaq': 0.5}
     """
 
-    def __init__(self, prices: UniversePrices, others: Others = NO_OTHERS, *, whole: "Universe | None" = None) -> None:
+    def __init__(self, prices: UniversePrices, others: Others = NO_OTHERS, *, whole: Universe | None = None) -> None:
         """A cut-off universe takes its frames from the `whole`, whose rows rest on no later one."""
         self.prices = prices
         self.fewest_bars = len(prices)  # that it has handed out for one symbol

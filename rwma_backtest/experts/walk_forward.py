@@ -39,14 +39,14 @@ def standard_features(bars: Bars) -> np.ndarray:
     return np.column_stack([*lags, *trends, *distances, ta.rsi(14), daily.rolling(10).std() / volatility])
 
 
-def plain_forecast(model: "BaseEstimator", features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+def plain_forecast(model: BaseEstimator, features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     """A classifier predicts +1 or -1, and a regressor the return."""
     return np.ravel(model.predict(features))
 
 
 def walk_forward(
     bars: Bars,
-    model: "BaseEstimator",
+    model: BaseEstimator,
     features: ArrayLike | None = None,
     *,
     first: int = 504,
@@ -152,7 +152,7 @@ class _Forecasts(NamedTuple):
 class _Trainer:
     """A model, and all the rows that it may learn from or forecast. Each array has a row per bar."""
 
-    model: "BaseEstimator"
+    model: BaseEstimator
     forecast: Forecast
     features: np.ndarray
     outcomes: np.ndarray  # the direction of the next move
@@ -163,7 +163,7 @@ class _Trainer:
     model_hash: str
 
     @classmethod
-    def of(cls, bars: Bars, model: "BaseEstimator", features: np.ndarray, forecast: Forecast) -> "_Trainer":
+    def of(cls, bars: Bars, model: BaseEstimator, features: np.ndarray, forecast: Forecast) -> _Trainer:
         import joblib
         from sklearn.base import is_classifier
 
@@ -201,7 +201,7 @@ class _Trainer:
         scaled = (self.features[rows] - centre) / spread
         return _Forecasts(rows, self.forecast(model, scaled, self.outcomes[rows]))
 
-    def _fit(self, features: np.ndarray, targets: np.ndarray) -> "BaseEstimator":
+    def _fit(self, features: np.ndarray, targets: np.ndarray) -> BaseEstimator:
         """Fit a copy. The look-ahead check reuses one only for the very same rows, so that hides no leak."""
         from sklearn.base import clone
 
@@ -213,7 +213,7 @@ class _Trainer:
         return self.fitted[key]
 
 
-def _seeded(model: "BaseEstimator") -> "BaseEstimator":
+def _seeded(model: BaseEstimator) -> BaseEstimator:
     """A copy that gives the same fit each time, in its inner models too."""
     from sklearn.base import clone
 

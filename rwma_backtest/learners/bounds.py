@@ -8,14 +8,12 @@ Cesa-Bianchi and Lugosi, "Prediction, Learning, and Games" (2006).
 """
 
 import math
-from typing import TypedDict, TypeVar
+from typing import TypedDict
 
 import numpy as np
 
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.settings import fraction, number, whole
-
-Amount = TypeVar("Amount", float, np.ndarray)
 
 
 class Guarantee(TypedDict):
@@ -35,23 +33,23 @@ class Guarantees(TypedDict):
     rules: dict[str, Guarantee]
 
 
-def wma_bound(surprise: Amount, mistakes: Amount, beta: float) -> Amount:
+def wma_bound[Amount: (float, np.ndarray)](surprise: Amount, mistakes: Amount, beta: float) -> Amount:
     """The most mistakes that WMA can make."""
     return (surprise - mistakes * math.log(beta)) / math.log(2 / (1 + beta))
 
 
-def rwma_bound(surprise: Amount, mistakes: Amount, beta: float) -> Amount:
+def rwma_bound[Amount: (float, np.ndarray)](surprise: Amount, mistakes: Amount, beta: float) -> Amount:
     """The most expected mistakes of RWMA with a fixed beta. It is good where the expert makes few."""
     return (surprise - mistakes * math.log(beta)) / (1 - beta)
 
 
-def hoeffding_regret(surprise: Amount, rounds: int, beta: float) -> Amount:
+def hoeffding_regret[Amount: (float, np.ndarray)](surprise: Amount, rounds: int, beta: float) -> Amount:
     """The most expected regret of RWMA with a fixed beta, however many mistakes the expert makes."""
     rate = -math.log(beta)
     return surprise / rate + rate * rounds / 8
 
 
-def anytime_regret(surprise: Amount, rounds: int, experts: int) -> Amount:
+def anytime_regret[Amount: (float, np.ndarray)](surprise: Amount, rounds: int, experts: int) -> Amount:
     """The most expected regret of RWMA whose rate falls with time: sqrt(rounds * ln n), if all start equal."""
     return math.sqrt(rounds * math.log(experts)) * (1 + surprise / math.log(experts)) / 2
 

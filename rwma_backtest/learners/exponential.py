@@ -28,7 +28,7 @@ class Totals(NamedTuple):
     clock: np.ndarray  # one number, from which the rule takes its rate: the rounds scored, or AdaHedge's gap
 
     @classmethod
-    def begin(cls, prior: np.ndarray) -> "Totals":
+    def begin(cls, prior: np.ndarray) -> Totals:
         """The state before the first round."""
         return cls(log_prior=np.log(prior), losses=np.zeros(len(prior)), clock=np.zeros(1))
 

@@ -47,7 +47,7 @@ def starting_weights(prior: ArrayLike | None, experts: int) -> np.ndarray:
     demand = f"prior must hold a weight above zero for each of the {experts} experts."
     try:
         weights = np.array(prior, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise RwmaError(demand) from None
     if weights.shape != (experts,) or not (weights.min() > 0 and np.isfinite(weights.sum())):
         raise RwmaError(demand)

@@ -58,7 +58,7 @@ class Learned:
     regret: float
     regret_bound: float | None
     regret_bounds: np.ndarray | None
-    _game: "Game" = field(repr=False)
+    _game: Game = field(repr=False)
 
     @cached_property
     def weights(self) -> np.ndarray:

@@ -2,14 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rwma_backtest.errors import RwmaError
-
-State = TypeVar("State")  # what a rule has learned so far; each rule chooses its own type
 
 
 class Block(NamedTuple):
@@ -34,7 +32,7 @@ class Record:
         return -np.log(self.prior)
 
 
-class Rule(ABC, Generic[State]):
+class Rule[State](ABC):
     """A way to turn past losses into weights.
 
     A rule holds only its parameters. What it learns lives in a state, which `start` makes and `advance` changes in
@@ -78,7 +76,7 @@ class Rule(ABC, Generic[State]):
         return None
 
 
-class Learner(Rule[State]):
+class Learner[State](Rule[State]):
     """Base class for a learner of your own: write `start`, `weights` and `update`.
 
     `weights` is always asked before `update` sees that round's losses, so it cannot peek. Give an instance as

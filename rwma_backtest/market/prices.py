@@ -50,7 +50,7 @@ class Prices:
     def __len__(self) -> int:
         return len(self.dates)
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Prices":
+    def __getitem__(self, rows: slice | np.ndarray) -> Prices:
         return Prices(self.dates[rows], {name: values[rows] for name, values in self.columns.items()}, self.origin)
 
     @property
@@ -75,20 +75,20 @@ class Prices:
     def has_range(self) -> bool:
         return "high" in self.columns and "low" in self.columns
 
-    def until(self, end: date | None) -> "Prices":
+    def until(self, end: date | None) -> Prices:
         kept = self if end is None else self[: np.searchsorted(self.dates, np.datetime64(end), side="right")]
         if not len(kept):
             raise DataError(f"The window is empty: the prices begin on {self.dates[0]}, after the end {end}.")
         return kept
 
-    def since(self, day: date) -> "Prices":
+    def since(self, day: date) -> Prices:
         """The bars from the last one on or before `day`."""
         return self[max(int(np.searchsorted(self.dates, np.datetime64(day), side="right")) - 1, 0) :]
 
     def has_bar(self, day: date) -> bool:
         return bool(np.datetime64(day) in self.dates)
 
-    def noting(self, *warnings: str, **origin: object) -> "Prices":
+    def noting(self, *warnings: str, **origin: object) -> Prices:
         """These prices with more warnings, and with other values for some fields of their origin."""
         noted = replace(self.origin, warnings=(*self.origin.warnings, *warnings), **origin)  # type: ignore[arg-type]
         return replace(self, origin=noted)

@@ -46,7 +46,7 @@ class Source:
         """All that a user may call it, in `symbols` or `weights`."""
         return self.label, Path(self.label).name, self.symbol
 
-    def with_data(self) -> "Source":
+    def with_data(self) -> Source:
         assert self.path is not None
         try:
             return replace(self, data=read_bytes(self.path))

@@ -30,7 +30,7 @@ class UniversePrices:
         failed = sum(weight for name, weight in zip(self.symbols, self.weights, strict=True) if name in self.failed)
         return 1 - failed / sum(self.weights)
 
-    def __getitem__(self, days: slice) -> "UniversePrices":
+    def __getitem__(self, days: slice) -> UniversePrices:
         """The first days alone. A symbol that has no bar by then keeps its columns, without a row."""
         dates = self.dates[days]
         cut = {name: each[: np.searchsorted(each.dates, dates[-1], "right")] for name, each in self.prices.items()}

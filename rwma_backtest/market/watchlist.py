@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from rwma_backtest import progress
 from rwma_backtest.errors import DataError, LookAheadError, RwmaError
@@ -17,7 +17,6 @@ from rwma_backtest.settings import Settings, as_path
 FEW_FILES = 16  # are read here and now; of more, each is left to the worker that runs it
 
 Entry = Prices | Source  # read already, or still to be read
-Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
@@ -124,7 +123,7 @@ def symbols_of(source: object, settings: Settings) -> Loaded:
     return loaded
 
 
-def per_symbol(entry: Entry, settings: Settings, action: Callable[[Prices], Done]) -> dict[str, Done | str]:
+def per_symbol[Done](entry: Entry, settings: Settings, action: Callable[[Prices], Done]) -> dict[str, Done | str]:
     """What `action` gives for each symbol, or the reason why it failed. A leak spoils them all, so that is raised."""
     outcomes: dict[str, Done | str] = {}
     for symbol, prices in symbols_of(entry, settings).items():

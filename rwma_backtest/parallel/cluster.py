@@ -9,7 +9,8 @@ from typing import Any, cast
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.sources import Source
-from rwma_backtest.parallel.remote import Argument, Done, Given, RemoteCall, Started, Task, recipe_with_files
+from rwma_backtest.market.watchlist import Entry
+from rwma_backtest.parallel.remote import RemoteCall, Started, Task, recipe_with_files
 from rwma_backtest.settings import Settings
 
 CONNECT_SECONDS = 10
@@ -32,7 +33,9 @@ class Cluster:
             raise RwmaError(f"No Dask scheduler answers at {address}. Start one with: dask scheduler") from error
         self.size = max(sum(self.client.nthreads().values()), 4)
 
-    def submit(self, task: Task[Given, Argument, Done], entry: Given, argument: Argument) -> Started[Done]:
+    def submit[Given: Entry, Argument, Done](
+        self, task: Task[Given, Argument, Done], entry: Given, argument: Argument
+    ) -> Started[Done]:
         sent = cast(Given, entry.with_data()) if isinstance(entry, Source) else entry
         future = self.client.submit(RemoteCall(self.recipe, task, sent, argument), key=f"rwma-{uuid.uuid4().hex}")
         return Started(future.done, partial(self._result, future))

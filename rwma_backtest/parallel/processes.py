@@ -12,7 +12,8 @@ from multiprocessing.connection import Connection
 
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.pool import Pool
-from rwma_backtest.parallel.remote import Argument, Done, Given, PoolRecipe, RemoteCall, Started, Task
+from rwma_backtest.market.watchlist import Entry
+from rwma_backtest.parallel.remote import PoolRecipe, RemoteCall, Started, Task
 from rwma_backtest.settings import Settings
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -31,7 +32,9 @@ class Processes:
         if os.name == "posix":
             _launch_with_ctrl_c_blocked(self._executor)
 
-    def submit(self, task: Task[Given, Argument, Done], entry: Given, argument: Argument) -> Started[Done]:
+    def submit[Given: Entry, Argument, Done](
+        self, task: Task[Given, Argument, Done], entry: Given, argument: Argument
+    ) -> Started[Done]:
         future = self._executor.submit(RemoteCall(self._recipe, task, entry, argument))
         return Started(future.done, partial(_result, future))
 
@@ -50,7 +53,7 @@ def _launch_with_ctrl_c_blocked(executor: Executor) -> None:
         signal.pthread_sigmask(signal.SIG_SETMASK, blocked_before)
 
 
-def _result(future: Future[Done]) -> Done:
+def _result[Done](future: Future[Done]) -> Done:
     while not future.done():
         wait([future], timeout=0.2)  # a wait without end can miss a Ctrl-C that reached another thread
     try:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from rwma_backtest.engine.backtest import prepare
 from rwma_backtest.errors import RwmaError
@@ -17,16 +16,14 @@ from rwma_backtest.market.watchlist import Entry
 from rwma_backtest.settings import Settings
 from rwma_backtest.version import __version__
 
-Given = TypeVar("Given", bound=Entry)  # a symbol's prices, or the source to read them from
-Argument = TypeVar("Argument")
-Done = TypeVar("Done")
-Task = Callable[[Given, Argument, Pool, Settings], Done]
+# A task is given a symbol's prices, or the source to read them from.
+type Task[Given: Entry, Argument, Done] = Callable[[Given, Argument, Pool, Settings], Done]
 
 _building = threading.Lock()  # a worker with several threads builds the pool once
 
 
 @dataclass(frozen=True)
-class Started(Generic[Done]):
+class Started[Done]:
     """A task that was handed out."""
 
     is_done: Callable[[], bool]
@@ -58,7 +55,7 @@ def recipe_with_files(pool: Pool, settings: Settings) -> PoolRecipe:
     return PoolRecipe(settings, pool.series, files, tuple(plugins), tuple(signals))
 
 
-class RemoteCall(Generic[Given, Argument, Done]):
+class RemoteCall[Given: Entry, Argument, Done]:
     """It is no dataclass or tuple, since Dask would look through those for futures and rebuild them."""
 
     def __init__(self, recipe: PoolRecipe, task: Task[Given, Argument, Done], entry: Given, argument: Argument) -> None:

@@ -10,9 +10,10 @@ from typing import cast
 
 from rwma_backtest import progress
 from rwma_backtest.experts.pool import Pool
+from rwma_backtest.market.watchlist import Entry
 from rwma_backtest.parallel.cluster import Cluster
 from rwma_backtest.parallel.processes import Processes
-from rwma_backtest.parallel.remote import Argument, Done, Given, Started, Task
+from rwma_backtest.parallel.remote import Started, Task
 from rwma_backtest.settings import Settings
 
 WORTH_PROCESSES = 1.5  # seconds of work left; a worker needs about half of that to start
@@ -30,7 +31,7 @@ class Workers(ExitStack):
         self._settings = settings
         self._remote: Cluster | Processes | None = None
 
-    def map(
+    def map[Given: Entry, Argument, Done](
         self, task: Task[Given, Argument, Done], jobs: Iterable[tuple[Given, Argument]], label: str, count: int = 0
     ) -> Iterator[Done]:
         """The task's result for each job. They come in order, so that sums never depend on who was fastest.
@@ -42,7 +43,7 @@ class Workers(ExitStack):
         self.callback(results.close)  # takes the bar down before an error is shown
         return results
 
-    def _results(
+    def _results[Given: Entry, Argument, Done](
         self, task: Task[Given, Argument, Done], jobs: Iterator[tuple[Given, Argument]], left: int
     ) -> Iterator[Done]:
         seconds: list[float] = []
@@ -55,7 +56,7 @@ class Workers(ExitStack):
         if self._remote:
             yield from self._shared_results(self._remote, task, jobs, left)
 
-    def _shared_results(
+    def _shared_results[Given: Entry, Argument, Done](
         self,
         remote: Cluster | Processes,
         task: Task[Given, Argument, Done],
@@ -102,7 +103,7 @@ class Workers(ExitStack):
         return Processes(cores - 1, self._pool, settings) if cores > 1 else None
 
 
-def _run_here(
+def _run_here[Given: Entry, Argument, Done](
     task: Task[Given, Argument, Done], given: Given, argument: Argument, pool: Pool, settings: Settings
 ) -> Started[Done]:
     """An error waits for its turn, as a worker's does, so that the same one is told on every run."""

@@ -10,7 +10,7 @@ from rwma_backtest.experts.lookahead import cuts_for
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.prices import Prices
 from rwma_backtest.market.watchlist import Entry, Watchlist, none_could_run, unused
-from rwma_backtest.parallel.remote import Argument, Done, Task
+from rwma_backtest.parallel.remote import Task
 from rwma_backtest.parallel.workers import Workers
 from rwma_backtest.portfolio import tasks
 from rwma_backtest.portfolio.equity_sum import EquitySum
@@ -29,7 +29,7 @@ class Members:
     members: list[Member] = field(default_factory=list)
     shelf: Shelf[Prices] = field(default_factory=Shelf)
 
-    def map(
+    def map[Argument, Done](
         self, workers: Workers, task: Task[Prices, tuple[Member, Argument], Done], argument: Argument, label: str
     ) -> Iterator[tuple[Member, Done]]:
         """Each member, with the task's result for it."""

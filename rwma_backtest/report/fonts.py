@@ -39,5 +39,5 @@ def fonts_for(text: str) -> list[str]:
 def _letters(path: str) -> frozenset[int]:
     try:
         return frozenset(font_manager.get_font(path).get_charmap())
-    except (OSError, RuntimeError):  # matplotlib's list still has fonts that were removed since it was made
+    except OSError, RuntimeError:  # matplotlib's list still has fonts that were removed since it was made
         return frozenset()

@@ -111,7 +111,7 @@ class Call:
     targets: Mapping[str, float]  # the position, by symbol
     # Of a joint run:
     following: str | None = None  # the expert that was drawn
-    by_symbol: Mapping[str, "Call"] = field(default_factory=dict)
+    by_symbol: Mapping[str, Call] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class Summary:
     universe: tuple[str, ...] = ()  # the symbols
     parts: Mapping[str, float] = field(default_factory=dict)  # what each added to the learner's net return
     # Of separate accounts:
-    members: Mapping[str, "Summary"] = field(default_factory=dict)
+    members: Mapping[str, Summary] = field(default_factory=dict)
     # Of either kind of portfolio:
     weights: Mapping[str, float] = field(default_factory=dict)  # shares of the cash; the rest is that of `failed`
     failed: Mapping[str, str] = field(default_factory=dict)  # the reason

@@ -223,7 +223,7 @@ class Settings:
     # Not an option: the weights are those of the workspace's list, and this run may have other symbols.
     spare_weights: bool = False
 
-    def for_symbol(self, *names: str | None) -> "Settings":
+    def for_symbol(self, *names: str | None) -> Settings:
         """These settings, with the options that `symbols` gives to any of `names` laid over them."""
         wanted = {name.casefold() for name in names if name}
         settings = self

@@ -33,7 +33,7 @@ class Market:
     can_sell: np.ndarray
     interest: np.ndarray  # the share that cash has earned since the previous close
 
-    def __getitem__(self, rows: slice) -> "Market":
+    def __getitem__(self, rows: slice) -> Market:
         return Market(**{name: values[rows] for name, values in vars(self).items()})
 
     @property

@@ -59,7 +59,7 @@ class _Desk(NamedTuple):
     profits: np.ndarray
 
     @classmethod
-    def of(cls, accounts: int, symbols: int) -> "_Desk":
+    def of(cls, accounts: int, symbols: int) -> _Desk:
         return cls(
             cash=np.ones(accounts),
             standing_row=np.full(accounts, CASH),

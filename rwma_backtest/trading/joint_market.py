@@ -28,7 +28,7 @@ class OwnFills:
     days_later: int  # on which the trade is booked: 1 if the bar's close fills that bar's own order, else 0
 
     @classmethod
-    def of(cls, screened: Screened, market: Market, fill: str) -> "OwnFills":
+    def of(cls, screened: Screened, market: Market, fill: str) -> OwnFills:
         """`market` is that of the symbol's single run."""
         if fill == "close":  # which needs no next bar: Friday's close fills Friday's order, whatever Saturday is
             return cls(market.close, market.fill_kind, screened.can_buy, screened.can_sell, days_later=1)

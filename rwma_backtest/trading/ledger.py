@@ -35,7 +35,7 @@ class Days(NamedTuple):
     band: float
 
     @classmethod
-    def of(cls, market: Market, terms: Terms) -> "Days":
+    def of(cls, market: Market, terms: Terms) -> Days:
         rates = np.append(0.0, market.interest[1:])
         after_fill = np.where(market.fill_kind == AT_SIGNAL_CLOSE, rates, 0.0)
         return cls(

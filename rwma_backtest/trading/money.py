@@ -21,7 +21,7 @@ class Terms:
     band: float = 0.0  # how far the share of equity may stray from its target before it is traded
 
     @classmethod
-    def of(cls, settings: Settings) -> "Terms":
+    def of(cls, settings: Settings) -> Terms:
         """The terms of the experts' accounts. The band is the learner's alone."""
         return cls(
             cost=settings.cost_bps / BASIS_POINTS,
@@ -35,7 +35,7 @@ class Terms:
         """The lowest target that is allowed."""
         return 0 if self.long_only else -1
 
-    def free(self) -> "Terms":
+    def free(self) -> Terms:
         """The same without costs or fees, for gross returns."""
         return replace(self, cost=0.0, order_fee=0.0, short_fee=0.0)
 

@@ -29,7 +29,7 @@ class Rows(NamedTuple):
     shares: np.ndarray  # days x symbols: the share of equity that a vote of 1 stands for
 
     @classmethod
-    def of(cls, stated: np.ndarray) -> "Rows":
+    def of(cls, stated: np.ndarray) -> Rows:
         """Without any strategy."""
         symbols = stated.shape[1]
         return cls(stated, np.empty((0, symbols), np.int8), np.empty((0, symbols)))
@@ -47,7 +47,7 @@ class Targets:
     open_rows: Callable[[], Rows]  # rows from a file stay in memory only as long as what this returns
 
     @classmethod
-    def of(cls, targets: np.ndarray, renewed: np.ndarray | None = None) -> "Targets":
+    def of(cls, targets: np.ndarray, renewed: np.ndarray | None = None) -> Targets:
         """One account's, from days x symbols of shares of equity."""
         days, symbols = targets.shape
         rows = Rows.of(np.vstack([np.zeros(symbols), targets]))
@@ -58,7 +58,7 @@ class Targets:
     def __len__(self) -> int:
         return len(self.row)
 
-    def __getitem__(self, part: slice | tuple[slice, slice | list[int] | np.ndarray]) -> "Targets":
+    def __getitem__(self, part: slice | tuple[slice, slice | list[int] | np.ndarray]) -> Targets:
         row, renewed = np.ascontiguousarray(self.row[part]), np.ascontiguousarray(self.renewed[part])
         return replace(self, row=row, renewed=renewed)
 
@@ -66,12 +66,12 @@ class Targets:
     def shape(self) -> tuple[int, ...]:
         return self.row.shape
 
-    def following(self, chosen: np.ndarray) -> "Targets":
+    def following(self, chosen: np.ndarray) -> Targets:
         """New accounts. On each day each takes the row of the account in `chosen`, or holds cash for -1."""
         row = np.where(chosen < 0, CASH, np.take_along_axis(self.row, chosen, axis=1))
         return replace(self, row=row, renewed=np.take_along_axis(self.renewed, chosen, axis=1))
 
-    def a_day_late(self) -> "Targets":
+    def a_day_late(self) -> Targets:
         row, renewed = np.roll(self.row, 1, axis=0), np.roll(self.renewed, 1, axis=0)
         row[0] = CASH
         return replace(self, row=row, renewed=renewed)

@@ -32,7 +32,7 @@ class Wishes:
     held_as: Mapping[str, str]
 
     @classmethod
-    def checked(cls, cash: object, lot: object, held_as: object) -> "Wishes":
+    def checked(cls, cash: object, lot: object, held_as: object) -> Wishes:
         return cls(
             cash=None if cash is None else checks.number("cash", cash, lambda _: True, "an amount of money"),
             lot=checks.not_negative("lot", lot),

@@ -96,20 +96,20 @@ def rwma_forest(
     return walk_forward(bars, _models().forest(trees, depth), window=window, refit=refit, forecast=forecast)
 
 
-def _tree_votes(forest: "RandomForestClassifier", features: np.ndarray) -> np.ndarray:
+def _tree_votes(forest: RandomForestClassifier, features: np.ndarray) -> np.ndarray:
     """Rows x trees of votes. A forest's trees predict the index of a class, not the class."""
     rows = features.astype(np.float32)
     picks = [tree.predict(rows, check_input=False) for tree in forest.estimators_]
     return forest.classes_[np.column_stack(picks).astype(int)]
 
 
-def _majority(forest: "RandomForestClassifier", features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+def _majority(forest: RandomForestClassifier, features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     """Each row's mean vote over the trees. It takes `outcomes` only because every forecast does."""
     return _tree_votes(forest, features).mean(axis=1)
 
 
 def _weighted_majority(
-    forest: "RandomForestClassifier", features: np.ndarray, outcomes: np.ndarray, beta: float
+    forest: RandomForestClassifier, features: np.ndarray, outcomes: np.ndarray, beta: float
 ) -> np.ndarray:
     """Each row's lean to up, with the trees weighted by their mistakes on the rows before it."""
     return combine(_tree_votes(forest, features), outcomes, beta=beta).p_up - 0.5

@@ -48,7 +48,7 @@ class Stack(RegressorMixin, BaseEstimator):
     def __init__(self, holdout: float = 0.25) -> None:
         self.holdout = holdout
 
-    def fit(self, features: np.ndarray, returns: np.ndarray) -> "Stack":
+    def fit(self, features: np.ndarray, returns: np.ndarray) -> Stack:
         """Weigh three models by how they forecast the last rows from the earlier ones, then fit each on all rows."""
         held_out = round(len(returns) * fraction("holdout", self.holdout))
         split = min(max(len(returns) - held_out, 5), len(returns) - 5)  # at least five rows on each side

@@ -73,7 +73,7 @@ class Moves(NamedTuple):
     typical: np.ndarray  # see `typical_move`
 
     @classmethod
-    def of(cls, close: np.ndarray) -> "Moves":
+    def of(cls, close: np.ndarray) -> Moves:
         moves = log_moves(close)
         sizes = move_sizes(moves)
         return cls(moves, sizes, typical_move(sizes))

@@ -27,7 +27,7 @@ class Dates:
     has_zone: bool = False  # the stamps name a time zone or an offset
     in_utc: bool = False
 
-    def __getitem__(self, rows: np.ndarray) -> "Dates":
+    def __getitem__(self, rows: np.ndarray) -> Dates:
         return replace(self, days=self.days[rows], seconds=self.seconds[rows])
 
 
@@ -42,7 +42,7 @@ def fits_format(cell: str, date_format: str | None) -> bool:
         return False
     try:
         datetime.strptime(cell, date_format)
-    except (ValueError, re.error):
+    except ValueError, re.error:
         return False
     return True
 

@@ -75,7 +75,7 @@ class _Reader:
     parsed: dict[int, Numbers] = field(default_factory=dict)  # the columns read so far
 
     @classmethod
-    def of(cls, table: Table, settings: Settings) -> "_Reader":
+    def of(cls, table: Table, settings: Settings) -> _Reader:
         by_symbol = match_columns(table, settings)
         taken = {table.date_column}
         numeric: set[int] = set()

@@ -50,7 +50,7 @@ class Chart:
     text: str
 
     @classmethod
-    def of(cls, result: Json) -> "Chart":
+    def of(cls, result: Json) -> Chart:
         return cls(json.dumps({"chart": {"result": [result], "error": None}}))
 
     def json(self) -> Json:
@@ -135,7 +135,7 @@ def _stated_reason(body: str) -> str | None:
     try:
         (content,) = json.loads(body).values()
         return str(content["error"]["description"])[:200]
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         return None
 
 

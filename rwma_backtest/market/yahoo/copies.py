@@ -115,5 +115,5 @@ def read_copy(ticker: str, path: Path) -> Copy | None:
         return from_text(ticker, path, path.read_text(encoding="utf-8"))
     except NewerFormatError:
         raise
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None

@@ -34,7 +34,7 @@ def show_guarantees(found: Guarantees) -> None:
     say("", "RWMA's bounds are on expected mistakes. The best beta depends on the best expert's, so it is hindsight.")
 
 
-def show_strategies(listed: Iterable["Listed"]) -> None:
+def show_strategies(listed: Iterable[Listed]) -> None:
     for group, members in groupby(listed, lambda each: each.group):
         say(group.capitalize(), style="bold")
         for each in members:
@@ -50,12 +50,12 @@ def show_strategies(listed: Iterable["Listed"]) -> None:
     say("The groups `default`, `ensembles` and `allocations` are specs too.")
 
 
-def show_fetched(sources: Iterable["Inspection"]) -> None:
+def show_fetched(sources: Iterable[Inspection]) -> None:
     for each in sources:
         say_whole(f"{each.symbol}: {_span(each)}, in {each.path}")
 
 
-def show_readings(sources: Iterable["Inspection"]) -> None:
+def show_readings(sources: Iterable[Inspection]) -> None:
     for each in sources:
         say(f"{each.symbol}: {_span(each)}", style="bold")
         say(*(f"{role}: {value}" for role, value in each.reading.items()), indent=2)
@@ -66,5 +66,5 @@ def show_readings(sources: Iterable["Inspection"]) -> None:
         say(*(findings or ["No findings."]), indent=2)
 
 
-def _span(source: "Inspection") -> str:
+def _span(source: Inspection) -> str:
     return f"{counted(source.bars, 'bar')} from {source.first_date} to {source.last_date}"
