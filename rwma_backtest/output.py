@@ -12,12 +12,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import is_dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from rwma_backtest.errors import RwmaError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ROWS_AT_ONCE = 2_000  # of a table, which take many times their room as Python's own values
 

@@ -4,6 +4,10 @@ import sys
 from collections.abc import Generator, Iterable
 from contextvars import ContextVar
 
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
+
 wanted: ContextVar[bool] = ContextVar("progress_wanted", default=False)
 
 
@@ -12,10 +16,6 @@ def track[Item](items: Iterable[Item], label: str, total: int) -> Generator[Item
     if not (wanted.get() and total > 1 and sys.stderr.isatty()):
         yield from items
         return
-
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
 
     wanted.set(False)
     try:

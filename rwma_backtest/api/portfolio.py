@@ -2,7 +2,6 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -21,9 +20,16 @@ from rwma_backtest.report import sentences
 from rwma_backtest.report.documents import Document, portfolio_document
 from rwma_backtest.settings import Settings, as_path
 from rwma_backtest.settings.keywords import PathName
-
-if TYPE_CHECKING:  # matplotlib is slow to load, so the methods that draw import it themselves
-    from rwma_backtest.report.files import Draft, PortfolioReport, Report
+lazy from rwma_backtest.report.files import (
+    MOST_FILED_SYMBOLS,
+    Draft,
+    PortfolioReport,
+    Report,
+    draft_portfolio,
+    draft_run,
+    write_report,
+)
+lazy from rwma_backtest.report.pages import in_notebook
 
 SHORT_LIST = 20  # symbols, each of which gets its own page unasked
 
@@ -109,8 +115,6 @@ class Portfolio:
         >>> rb.backtest(["sample:sp500", "sample:nasdaq"], start="2018").report(pages=False).html.exists()
         True
         """
-        from rwma_backtest.report.files import draft_portfolio, write_report
-
         folder = as_path("folder", folder)
         check_writable(folder)
         if pages is None:
@@ -123,23 +127,16 @@ class Portfolio:
         return f"<Portfolio: {sentences.verdict(self._summary)}>"
 
     def _repr_html_(self) -> str:
-        from rwma_backtest.report.files import draft_portfolio
-        from rwma_backtest.report.pages import in_notebook
-
         return in_notebook(draft_portfolio(self._report_content(), pages={}, each_chart=False, in_folder=False).page)
 
     def _report_content(self) -> PortfolioReport:
         """Positions and trades take another run of every symbol, so a long list's report goes without."""
-        from rwma_backtest.report.files import MOST_FILED_SYMBOLS, PortfolioReport
-
         if len(self._summary.members) > MOST_FILED_SYMBOLS:
             return PortfolioReport(self._run.evaluation, positions=None, trades=None)
         return PortfolioReport(self._run.evaluation, self._holdings.positions, self._holdings.trades)
 
     def _write_pages(self, folder: Path, overview: str) -> dict[str, str]:
         """Write each symbol's report, with a link to the `overview`. Returns the name of each one's page."""
-        from rwma_backtest.report.files import write_report
-
         links = {}
         with Workers(self._pool, self._settings) as workers:
             for member, draft in self._run.members.map(workers, _draft_page, overview, "Drawing pages"):
@@ -148,7 +145,5 @@ class Portfolio:
 
 
 def _draft_page(prices: Prices, wanted: tuple[Member, str], pool: Pool, settings: Settings) -> Draft:
-    from rwma_backtest.report.files import draft_run
-
     member, overview = wanted
     return draft_run(Findings(member.run_again(prices, pool, settings)), each_chart=False, portfolio=overview)

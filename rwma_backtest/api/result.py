@@ -1,9 +1,9 @@
 """What the backtest of one account returns."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from rwma_backtest.analysis import tables
 from rwma_backtest.analysis.calls import explain
@@ -18,11 +18,12 @@ from rwma_backtest.report.documents import Document, explanation_document, summa
 from rwma_backtest.results.summary import Summary
 from rwma_backtest.settings import as_path, parse_day
 from rwma_backtest.settings.keywords import Day, PathName
-
-if TYPE_CHECKING:  # matplotlib is slow to load, so the methods that draw import it themselves
-    from matplotlib.figure import Figure
-
-    from rwma_backtest.report.files import Report
+lazy from rwma_backtest.report import canvas
+lazy from rwma_backtest.report.charts import run_charts
+lazy from rwma_backtest.report.files import Report, draft_run, write_report
+lazy from rwma_backtest.report.fonts import names_in
+lazy from rwma_backtest.report.pages import in_notebook
+lazy from rwma_backtest.report.time_charts import run_time_charts
 
 
 class Result(Trading):
@@ -138,8 +139,6 @@ class Result(Trading):
         >>> rb.backtest("sample:sp500", start="2018").report("reports").html.exists()
         True
         """
-        from rwma_backtest.report.files import draft_run, write_report
-
         return write_report(as_path("folder", folder), draft_run(self._findings, charts), self._backtest.window.inputs)
 
     def chart(self, name: str = "equity") -> Figure:
@@ -157,11 +156,6 @@ class Result(Trading):
         >>> import rwma_backtest as rb
         >>> rb.backtest("sample:sp500", start="2018").chart("drawdowns").savefig("drawdowns.png")
         """
-        from rwma_backtest.report import canvas
-        from rwma_backtest.report.charts import run_charts
-        from rwma_backtest.report.fonts import names_in
-        from rwma_backtest.report.time_charts import run_time_charts
-
         charts = run_charts(self._findings, run_time_charts(self._findings))
         if name not in charts:
             raise RwmaError(unknown("chart", name, charts))
@@ -172,7 +166,4 @@ class Result(Trading):
         return f"<Result: {sentences.verdict(self._summary)}>"
 
     def _repr_html_(self) -> str:
-        from rwma_backtest.report.files import draft_run
-        from rwma_backtest.report.pages import in_notebook
-
         return in_notebook(draft_run(self._findings, each_chart=False, in_folder=False).page)

@@ -1,1 +1,1 @@
-"""The command line: options in, one call, output. Heavy imports wait inside the commands."""
+"""The command line: options in, one call, output. Heavy imports are lazy, so that `--help` is quick."""

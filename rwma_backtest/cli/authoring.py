@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -10,9 +9,13 @@ from rwma_backtest.cli import console, options
 from rwma_backtest.errors import counted
 from rwma_backtest.output import printable
 from rwma_backtest.settings import as_path
-
-if TYPE_CHECKING:
-    from rwma_backtest.experts.check import Checked
+lazy from rwma_backtest.experts.check import Checked, check_experts
+lazy from rwma_backtest.experts.listing import list_strategies
+lazy from rwma_backtest.experts.plugins import load_plugins
+lazy from rwma_backtest.experts.pool import make_pool
+lazy from rwma_backtest.market.watchlist import load_all
+lazy from rwma_backtest.report.terminal.listings import show_strategies
+lazy from rwma_backtest.workspace.scaffold import init_workspace, new_strategy
 
 
 @options.command()
@@ -20,8 +23,6 @@ if TYPE_CHECKING:
 @options.flags("workspace")
 def init(folder: str | None, workspace: str | None) -> None:
     """Make a workspace: rwma.toml, strategies/, data/ and reports/."""
-    from rwma_backtest.workspace.scaffold import init_workspace
-
     made, notes = init_workspace(as_path("workspace", folder or workspace or "."))
     _announce(made, notes)
 
@@ -32,8 +33,6 @@ def init(folder: str | None, workspace: str | None) -> None:
 @options.flags("workspace")
 def new(name: str, allocation: bool, workspace: str | None) -> None:
     """Write a working strategy file to start from."""
-    from rwma_backtest.workspace.scaffold import new_strategy
-
     made, notes = new_strategy(name, as_path("workspace", workspace or "."), "allocation" if allocation else "strategy")
     _announce(made, notes)
     run = "rwma run sample:sp500 sample:nasdaq" if allocation else "rwma run"
@@ -49,9 +48,6 @@ def _announce(made: list[Path], notes: list[str]) -> None:
 @options.flags("plugins", *options.COMMON)
 def strategies(**flags: object) -> None:
     """List the strategies with their parameters."""
-    from rwma_backtest.experts.listing import list_strategies
-    from rwma_backtest.report.terminal.listings import show_strategies
-
     request = console.request_of(flags)
     listed, broken = list_strategies(request.settings.plugins)
     console.hint_at_strategies(request)
@@ -71,11 +67,6 @@ def check(specs: tuple[str, ...], source: tuple[str, ...], plugins: tuple[str, .
 
     A NAME is a spec or a .py file. With none: every plugin, or the default pool if there is no plugin.
     """
-    from rwma_backtest.experts.check import check_experts
-    from rwma_backtest.experts.plugins import load_plugins
-    from rwma_backtest.experts.pool import make_pool
-    from rwma_backtest.market.watchlist import load_all
-
     files = tuple(spec for spec in specs if spec.endswith(".py"))
     names = [spec for spec in specs if spec not in files]
     request = console.request_of(flags | {"plugins": plugins + files})

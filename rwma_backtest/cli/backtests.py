@@ -8,6 +8,15 @@ from rwma_backtest.cli import console, options
 from rwma_backtest.errors import RwmaError, some
 from rwma_backtest.output import check_writable, frame_csv, write_file
 from rwma_backtest.settings import parse_day
+lazy from rwma_backtest.analysis import calls
+lazy from rwma_backtest.api.functions import compare_watchlist, run_one_account, run_watchlist
+lazy from rwma_backtest.api.portfolio import Portfolio
+lazy from rwma_backtest.engine.backtest import prepare
+lazy from rwma_backtest.report.documents import comparison_document, explanation_document
+lazy from rwma_backtest.report.files import write_comparison
+lazy from rwma_backtest.report.terminal.backtests import show_run
+lazy from rwma_backtest.report.terminal.comparison import show_comparison
+lazy from rwma_backtest.report.terminal.explanation import show_explanation
 
 SHOWN_EXPERTS = 15
 
@@ -21,11 +30,6 @@ def run(**flags: object) -> None:
     A SOURCE is a file, a folder, a Yahoo ticker, sample:sp500 or sample:nasdaq. Several symbols make a
     portfolio: an account each, or one for all with --joint. With none: the workspace's sources, else sample:sp500.
     """
-    from rwma_backtest.api.functions import run_watchlist
-    from rwma_backtest.api.portfolio import Portfolio
-    from rwma_backtest.engine.backtest import prepare
-    from rwma_backtest.report.terminal.backtests import show_run
-
     request = console.request_of(flags)
     settings, command = request.settings, request.command
     if command.report:
@@ -66,12 +70,6 @@ def explain(date: str | None, everyone: bool, **flags: object) -> None:
 
     It takes one symbol, or those of a joint run.
     """
-    from rwma_backtest.analysis import calls
-    from rwma_backtest.api.functions import run_one_account
-    from rwma_backtest.engine.backtest import prepare
-    from rwma_backtest.report.documents import explanation_document
-    from rwma_backtest.report.terminal.explanation import show_explanation
-
     request = console.request_of(flags)
     pool = prepare(request.settings)
     watchlist = console.watchlist_of(request)
@@ -101,11 +99,6 @@ def compare(test_from: str | None, everything: bool, **flags: object) -> None:
 
     With several symbols, each choice's figures are those of its portfolio.
     """
-    from rwma_backtest.api.functions import compare_watchlist
-    from rwma_backtest.engine.backtest import prepare
-    from rwma_backtest.report.documents import comparison_document
-    from rwma_backtest.report.terminal.comparison import show_comparison
-
     request = console.request_of(flags)
     settings, command = replace(request.settings, benchmark=None), request.command
     day = parse_day("--test-from", test_from) if test_from else None
@@ -120,8 +113,6 @@ def compare(test_from: str | None, everything: bool, **flags: object) -> None:
     else:
         show_comparison(comparison, everything)
     if command.report:
-        from rwma_backtest.report.files import write_comparison
-
         chart = write_comparison(comparison, request.report_folder, [*watchlist.inputs, *pool.inputs])
         console.name_files({"Chart": chart}, command.json)
     if comparison.summary.failed:

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from rwma_backtest.errors import RwmaError, some
 from rwma_backtest.output import check_not_input, check_writable, json_text, printable
-
-if TYPE_CHECKING:
-    from rwma_backtest.market.watchlist import Watchlist
-    from rwma_backtest.workspace.config import Request
+lazy from rwma_backtest.market.sources import SAMPLES
+lazy from rwma_backtest.market.watchlist import Watchlist, gather
+lazy from rwma_backtest.workspace.config import Request, make_request
 
 SOME_FAILED = 3  # the exit status when there are results, but not for every symbol
 
 
 def request_of(flags: Mapping[str, object]) -> Request:
-    from rwma_backtest.workspace.config import make_request
-
     return make_request(flags)
 
 
@@ -37,16 +33,11 @@ def show_json(document: object) -> None:
 
 def watchlist_of(request: Request) -> Watchlist:
     """The sources that were named, or else the sample. One alone makes no portfolio."""
-    from rwma_backtest.market.sources import SAMPLES
-    from rwma_backtest.market.watchlist import gather
-
     sources = request.command.sources or SAMPLES[:1]
     return gather(sources if len(sources) > 1 else sources[0], request.settings)
 
 
 def one_source(request: Request) -> str:
-    from rwma_backtest.market.sources import SAMPLES
-
     if len(request.command.sources) > 1:
         raise RwmaError(
             f"This command takes one source, and the workspace has {some(request.command.sources)}. Name one."

@@ -1,7 +1,7 @@
 """The commands for every morning: signal and orders."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import click
 
@@ -9,11 +9,22 @@ from rwma_backtest.cli import console, options
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.output import write_file
 from rwma_backtest.settings import as_path, checks
-
-if TYPE_CHECKING:
-    from rwma_backtest.daily.morning import Morning
-    from rwma_backtest.market.watchlist import Watchlist
-    from rwma_backtest.workspace.config import Request
+lazy from rwma_backtest.daily.documents import history_csv, history_document, morning_document
+lazy from rwma_backtest.daily.entries import file_key
+lazy from rwma_backtest.daily.history import read_history
+lazy from rwma_backtest.daily.history_text import save_charts, show_history
+lazy from rwma_backtest.daily.journal import journal_path
+lazy from rwma_backtest.daily.morning import Morning
+lazy from rwma_backtest.daily.notes import notes_on_all, warnings_on
+lazy from rwma_backtest.daily.orders.holdings import read_export
+lazy from rwma_backtest.daily.orders.output import orders_csv, refusal_document, show_ticket, ticket_document
+lazy from rwma_backtest.daily.orders.ticket import Wishes, make_ticket, objections_to
+lazy from rwma_backtest.daily.signal import daily_signals
+lazy from rwma_backtest.daily.text import show_morning
+lazy from rwma_backtest.engine.backtest import prepare
+lazy from rwma_backtest.market.watchlist import Watchlist, gather
+lazy from rwma_backtest.report import sentences
+lazy from rwma_backtest.workspace.config import Request
 
 SHOWN_OBJECTIONS = 8
 
@@ -62,13 +73,6 @@ def orders(in_account: float | None, csv: str | None, replay: str | None, anew: 
 
     It records the calls as signal does, and places no order. With no SOURCE: the workspace's sources.
     """
-    from rwma_backtest.daily.notes import warnings_on
-    from rwma_backtest.daily.orders.holdings import read_export
-    from rwma_backtest.daily.orders.output import orders_csv, show_ticket, ticket_document
-    from rwma_backtest.daily.orders.ticket import Wishes, make_ticket, objections_to
-    from rwma_backtest.daily.signal import daily_signals
-    from rwma_backtest.engine.backtest import prepare
-
     request = console.request_of(flags)
     settings, command = request.settings, request.command
     table = as_path("csv", csv) if csv else None
@@ -103,8 +107,6 @@ def orders(in_account: float | None, csv: str | None, replay: str | None, anew: 
 
 def _watchlist_of(request: Request, example: str) -> Watchlist:
     """Never a sample."""
-    from rwma_backtest.market.watchlist import gather
-
     if not request.command.sources:
         raise RwmaError(f"There is no source. Name one, like: rwma {example}, or list sources in rwma.toml.")
     console.hint_at_strategies(request)
@@ -125,16 +127,12 @@ def _holdings_of(request: Request) -> Path:
 
 def _clear_earlier_orders(table: Path) -> None:
     """If this run gives no orders or fails, nobody must take yesterday's for today's."""
-    from rwma_backtest.daily.orders.output import orders_csv
-
     header = orders_csv([])
     if table.is_file() and table.read_bytes().startswith(header.encode()):
         write_file(table, header)
 
 
 def _refuse(objections: list[str], morning: Morning, as_json: bool) -> NoReturn:
-    from rwma_backtest.daily.orders.output import refusal_document
-
     if as_json:
         console.show_json(refusal_document(objections))
     else:
@@ -151,13 +149,6 @@ def _exit_unsound(morning: Morning) -> NoReturn:
 
 
 def _calls(request: Request, anew: bool, details: bool, show_command: bool) -> None:
-    from rwma_backtest.daily.documents import morning_document
-    from rwma_backtest.daily.notes import notes_on_all, warnings_on
-    from rwma_backtest.daily.signal import daily_signals
-    from rwma_backtest.daily.text import show_morning
-    from rwma_backtest.engine.backtest import prepare
-    from rwma_backtest.report import sentences
-
     pool = prepare(request.settings)
     morning = daily_signals(_watchlist_of(request, "signal SPY"), pool, request.settings, anew)
     console.warn(warnings_on(morning, in_full=details))
@@ -173,12 +164,6 @@ def _calls(request: Request, anew: bool, details: bool, show_command: bool) -> N
 
 
 def _history(request: Request, sources: tuple[str, ...], csv: Path | None) -> None:
-    from rwma_backtest.daily.documents import history_csv, history_document
-    from rwma_backtest.daily.entries import file_key
-    from rwma_backtest.daily.history import read_history
-    from rwma_backtest.daily.history_text import save_charts, show_history
-    from rwma_backtest.daily.journal import journal_path
-
     workspace, command = request.settings.workspace, request.command
     files = []
     for source in sources:

@@ -1,7 +1,6 @@
 """The commands for prices: fetch and inspect."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import click
 
@@ -9,9 +8,10 @@ from rwma_backtest import progress
 from rwma_backtest.cli import console, options
 from rwma_backtest.errors import DataError, RwmaError
 from rwma_backtest.settings import Settings
-
-if TYPE_CHECKING:
-    from rwma_backtest.analysis.inspection import Inspection
+lazy from rwma_backtest.analysis.inspection import Inspection, inspect_prices
+lazy from rwma_backtest.market.sources import Source, is_ticker, load, only
+lazy from rwma_backtest.market.watchlist import gather, per_symbol, unused
+lazy from rwma_backtest.report.terminal.listings import show_fetched, show_readings
 
 
 @options.command()
@@ -22,9 +22,6 @@ def fetch(tickers: tuple[str, ...], **flags: object) -> None:
 
     With no TICKER: those among the workspace's sources.
     """
-    from rwma_backtest.market.sources import is_ticker
-    from rwma_backtest.report.terminal.listings import show_fetched
-
     request = console.request_of(flags)
     wanted = dict.fromkeys(tickers or filter(is_ticker, request.command.sources))
     if not wanted:
@@ -41,9 +38,6 @@ def fetch(tickers: tuple[str, ...], **flags: object) -> None:
 
 
 def _fetch(ticker: str, settings: Settings) -> Inspection:
-    from rwma_backtest.analysis.inspection import inspect_prices
-    from rwma_backtest.market.sources import Source, is_ticker, load, only
-
     if not is_ticker(ticker):
         raise DataError(f"{ticker} is not a Yahoo ticker. Files need no fetching.")
     prices = only(load(Source(ticker.upper()), settings))
@@ -58,10 +52,6 @@ def _fetch(ticker: str, settings: Settings) -> Inspection:
 @options.flags(*options.READING, *options.COMMON)
 def inspect(source: str | None, **flags: object) -> None:
     """Show how a source is read, and what is wrong with it."""
-    from rwma_backtest.analysis.inspection import inspect_prices
-    from rwma_backtest.market.watchlist import gather, per_symbol, unused
-    from rwma_backtest.report.terminal.listings import show_readings
-
     request = console.request_of(flags)
     watchlist = gather(source or console.one_source(request), request.settings)
     read, failed = [], dict(watchlist.failed)

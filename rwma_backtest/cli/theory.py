@@ -3,6 +3,8 @@
 import click
 
 from rwma_backtest.cli import console, options
+lazy from rwma_backtest.learners.bounds import guarantees
+lazy from rwma_backtest.report.terminal.listings import show_guarantees
 
 
 @options.command()
@@ -13,9 +15,6 @@ from rwma_backtest.cli import console, options
 @options.flags("json", "workspace")
 def bound(experts: int, mistakes: float, beta: float | None, rounds: int | None, json: bool, workspace: str) -> None:
     """Show WMA's and RWMA's guarantees, and the best beta."""
-    from rwma_backtest.learners.bounds import guarantees
-    from rwma_backtest.report.terminal.listings import show_guarantees
-
     found = guarantees(experts, mistakes, beta, rounds)
     if json:
         console.show_json(found)

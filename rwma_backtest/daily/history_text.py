@@ -15,6 +15,7 @@ from rwma_backtest.market.prices import date_index
 from rwma_backtest.report import calls
 from rwma_backtest.report.terminal.printing import say, say_whole
 from rwma_backtest.specs import spell
+lazy from rwma_backtest.report.curves import save_curves
 
 SHOWN_CALLS = 30
 UNCOUNTED = {
@@ -39,8 +40,6 @@ def show_history(history: History) -> None:
 
 def save_charts(history: History, folder: Path, inputs: Iterable[Path]) -> dict[int, Path]:
     """A picture of each portfolio's money, by the number of its first record."""
-    from rwma_backtest.report.curves import save_curves  # slow to import
-
     paths = {}
     for portfolio in history.portfolios:
         if money := portfolio.money:

@@ -3,17 +3,15 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import numpy as np
+lazy import exchange_calendars
+lazy from exchange_calendars import ExchangeCalendar
 
 from rwma_backtest.errors import DataError, some
 from rwma_backtest.market.calendars import close_of, steps_of, trading_days
 from rwma_backtest.market.prices import Prices
-
-if TYPE_CHECKING:
-    from exchange_calendars import ExchangeCalendar
 
 DAY = timedelta(days=1)
 NOON = time(12)
@@ -144,6 +142,4 @@ def matching_calendar(dates: np.ndarray) -> str | None:
 
 @cache
 def _exchange(calendar: str) -> ExchangeCalendar:
-    import exchange_calendars  # slow, and needed only where the age of data matters
-
     return exchange_calendars.get_calendar(calendar)

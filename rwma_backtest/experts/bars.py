@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.base import BaseEstimator
 
 from rwma_backtest.errors import RwmaError, some, unknown
 from rwma_backtest.experts import periods
@@ -13,9 +13,6 @@ from rwma_backtest.experts.indicators import NO_ROW, Indicators, Source
 from rwma_backtest.market.calendars import steps_of
 from rwma_backtest.market.prices import Origin, Prices, date_index
 from rwma_backtest.settings import whole
-
-if TYPE_CHECKING:
-    from sklearn.base import BaseEstimator
 
 COLUMNS = ("open", "high", "low", "close", "volume")
 STALE_DAYS = 11  # longer than any exchange's holidays

@@ -8,6 +8,7 @@ import types
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+lazy from importlib.metadata import entry_points
 
 from rwma_backtest.errors import StrategyError
 from rwma_backtest.experts.printing import printing_to_stderr
@@ -63,8 +64,6 @@ def _load_path(path: Path) -> tuple[list[Strategy], dict[str, Path]]:
 
 def installed_strategies() -> tuple[list[Strategy], list[str]]:
     """The strategies of installed packages, and a message for each entry point that is broken."""
-    from importlib.metadata import entry_points
-
     found, broken = [], []
     for entry in entry_points(group=ENTRY_POINTS):
         try:

@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+lazy import joblib
+lazy from sklearn.base import BaseEstimator, clone, is_classifier
 
 from rwma_backtest import progress
 from rwma_backtest.errors import RwmaError, counted
@@ -16,16 +18,15 @@ from rwma_backtest.jit import in_threads
 from rwma_backtest.settings import number, whole
 from rwma_backtest.trading.fills import outcomes_of
 
-if TYPE_CHECKING:  # scikit-learn is slow to import, so that waits until a model is trained
-    from sklearn.base import BaseEstimator
-
 LEAST_ROWS = 30  # to train on
 FITS_AT_ONCE = 4
 FREQUENT_REFITS = 20  # bars apart, or fewer
 
+type Model = BaseEstimator  # named in a dataclass, the class itself would load scikit-learn at once
+
 # From a fitted model, scaled features and those rows' outcomes, to one number per row. A row may use
 # the outcomes of earlier rows only.
-Forecast = Callable[["BaseEstimator", np.ndarray, np.ndarray], np.ndarray]
+type Forecast = Callable[[Model, np.ndarray, np.ndarray], np.ndarray]
 
 
 def standard_features(bars: Bars) -> np.ndarray:
@@ -39,14 +40,14 @@ def standard_features(bars: Bars) -> np.ndarray:
     return np.column_stack([*lags, *trends, *distances, ta.rsi(14), daily.rolling(10).std() / volatility])
 
 
-def plain_forecast(model: BaseEstimator, features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+def plain_forecast(model: Model, features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     """A classifier predicts +1 or -1, and a regressor the return."""
     return np.ravel(model.predict(features))
 
 
 def walk_forward(
     bars: Bars,
-    model: BaseEstimator,
+    model: Model,
     features: ArrayLike | None = None,
     *,
     first: int = 504,
@@ -152,7 +153,7 @@ class _Forecasts(NamedTuple):
 class _Trainer:
     """A model, and all the rows that it may learn from or forecast. Each array has a row per bar."""
 
-    model: BaseEstimator
+    model: Model
     forecast: Forecast
     features: np.ndarray
     outcomes: np.ndarray  # the direction of the next move
@@ -163,10 +164,7 @@ class _Trainer:
     model_hash: str
 
     @classmethod
-    def of(cls, bars: Bars, model: BaseEstimator, features: np.ndarray, forecast: Forecast) -> _Trainer:
-        import joblib
-        from sklearn.base import is_classifier
-
+    def of(cls, bars: Bars, model: Model, features: np.ndarray, forecast: Forecast) -> _Trainer:
         close = bars.ta.close
         outcomes = outcomes_of(close)
         returns = np.diff(close, append=np.nan) / np.where(close > 0, close, np.nan)
@@ -201,10 +199,8 @@ class _Trainer:
         scaled = (self.features[rows] - centre) / spread
         return _Forecasts(rows, self.forecast(model, scaled, self.outcomes[rows]))
 
-    def _fit(self, features: np.ndarray, targets: np.ndarray) -> BaseEstimator:
+    def _fit(self, features: np.ndarray, targets: np.ndarray) -> Model:
         """Fit a copy. The look-ahead check reuses one only for the very same rows, so that hides no leak."""
-        from sklearn.base import clone
-
         if self.fitted is None:
             return clone(self.model).fit(features, targets)
         key = self.model_hash, hashlib.sha256(features.tobytes() + targets.tobytes()).digest()
@@ -213,10 +209,8 @@ class _Trainer:
         return self.fitted[key]
 
 
-def _seeded(model: BaseEstimator) -> BaseEstimator:
+def _seeded(model: Model) -> Model:
     """A copy that gives the same fit each time, in its inner models too."""
-    from sklearn.base import clone
-
     model = clone(model)
     unseeded = [key for key, value in model.get_params().items() if key.endswith("random_state") and value is None]
     model.set_params(**dict.fromkeys(unseeded, 0))

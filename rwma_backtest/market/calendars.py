@@ -5,6 +5,7 @@ from functools import cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
+lazy import exchange_calendars
 
 from rwma_backtest.errors import RwmaError, unknown
 
@@ -54,8 +55,6 @@ def knows_holidays(calendar: str | None, first: date, last: date) -> bool:
 @cache
 def _sessions(calendar: str, first_year: int, last_year: int) -> np.ndarray | None:
     """The days on which an exchange is open in these years, or None if its calendar does not cover them."""
-    import exchange_calendars  # slow, and needed only where the age of data matters
-
     names = {name.upper(): name for name in exchange_calendars.get_calendar_names()}
     if calendar.upper() not in names:
         raise RwmaError(unknown("calendar", calendar, names))

@@ -6,6 +6,9 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 from typing import Any, cast
 
+lazy from distributed import KilledWorker
+lazy from distributed.comm import connect
+
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.sources import Source
@@ -42,8 +45,6 @@ class Cluster:
 
     def _result(self, future: Any) -> Any:
         """The scheduler gives a lost worker's tasks to another, so waiting is enough while any is left."""
-        from distributed import KilledWorker
-
         try:
             while True:
                 try:
@@ -63,6 +64,4 @@ class Cluster:
 
 async def _greet(address: str) -> None:
     """Dask's client waits for ever at a port that is open but not a scheduler's, such as its dashboard's."""
-    from distributed.comm import connect
-
     await (await asyncio.wait_for(connect(address), CONNECT_SECONDS)).close()

@@ -10,6 +10,8 @@ from functools import partial
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 
+lazy import loky
+
 from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.watchlist import Entry
@@ -23,8 +25,6 @@ class Processes:
     """loky passes functions by value, so strategies from notebooks and scripts work too."""
 
     def __init__(self, size: int, pool: Pool, settings: Settings) -> None:
-        import loky
-
         self.size = size
         self._recipe = PoolRecipe(settings, pool.series)
         workers_end, self._our_end = multiprocessing.Pipe(duplex=False)

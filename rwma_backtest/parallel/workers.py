@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import cast
 
+lazy import loky
+
 from rwma_backtest import progress
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.watchlist import Entry
@@ -97,7 +99,6 @@ class Workers(ExitStack):
         is_long = len(seconds) > 1 and min(seconds[-2:]) * jobs_left > WORTH_PROCESSES
         if not (is_long or jobs_left >= SURELY_WORTH_IT or settings.jobs) or settings.jobs == 1:
             return None
-        import loky  # which knows a container's share of the cores
 
         cores = min(settings.jobs or loky.cpu_count(), jobs_left)
         return Processes(cores - 1, self._pool, settings) if cores > 1 else None

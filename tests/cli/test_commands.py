@@ -76,6 +76,16 @@ def test_help_loads_no_heavy_library():
     assert not {"numpy", "pandas", "numba", "rich", "matplotlib"} & set(loaded)
 
 
+def test_a_run_without_a_report_loads_no_library_that_it_does_not_use():
+    script = (
+        "import sys; from rwma_backtest.cli.main import rwma; "
+        "rwma(['run', '--no-report'], standalone_mode=False); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "numba" in loaded
+    assert not {"bokeh", "distributed", "exchange_calendars", "matplotlib", "sklearn", "yfinance"} & set(loaded)
+
+
 def test_an_ascii_terminal_and_a_folder_with_accents():
     write("mes données/été.csv", "Date,Close\n2024-03-04,1\n2024-03-05,2\n")
     result = shell(

@@ -5,25 +5,15 @@ most splits from a tree's root to a leaf.
 """
 
 from functools import partial
-from types import ModuleType
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from sklearn.ensemble import RandomForestClassifier
 
 from rwma_backtest.experts.bars import Bars
 from rwma_backtest.experts.strategy import strategy
 from rwma_backtest.experts.walk_forward import walk_forward
 from rwma_backtest.learners.online import combine
-
-if TYPE_CHECKING:
-    from sklearn.ensemble import RandomForestClassifier
-
-
-def _models() -> ModuleType:
-    """The module of models. It imports scikit-learn, which is slow."""
-    from rwma_backtest.experts.builtin import models
-
-    return models
+lazy from rwma_backtest.experts.builtin import models as untrained
 
 
 @strategy
@@ -32,7 +22,7 @@ def bagging(bars: Bars, trees: int = 50, depth: int = 4, window: int = 1260, ref
 
     Breiman, "Bagging Predictors" (1996).
     """
-    model = _models().forest(trees, depth, features=None)
+    model = untrained.forest(trees, depth, features=None)
     return walk_forward(bars, model, window=window, refit=refit, forecast=_majority)
 
 
@@ -42,7 +32,7 @@ def random_forest(bars: Bars, trees: int = 100, depth: int = 4, window: int = 12
 
     Breiman, "Random Forests" (2001).
     """
-    return walk_forward(bars, _models().forest(trees, depth), window=window, refit=refit, forecast=_majority)
+    return walk_forward(bars, untrained.forest(trees, depth), window=window, refit=refit, forecast=_majority)
 
 
 @strategy
@@ -51,7 +41,7 @@ def stacking(bars: Bars, holdout: float = 0.25, window: int = 1260, refit: int =
 
     `holdout` is that part's share of the window. Wolpert, "Stacked Generalization" (1992).
     """
-    return walk_forward(bars, _models().Stack(holdout), window=window, refit=refit)
+    return walk_forward(bars, untrained.Stack(holdout), window=window, refit=refit)
 
 
 @strategy
@@ -61,7 +51,7 @@ def adaboost(bars: Bars, trees: int = 50, window: int = 1260, refit: int = 252) 
     A stump is a tree with one split. Freund and Schapire, "A Decision-Theoretic Generalization of On-Line Learning
     and an Application to Boosting" (1997).
     """
-    return walk_forward(bars, _models().adaboost(trees), window=window, refit=refit)
+    return walk_forward(bars, untrained.adaboost(trees), window=window, refit=refit)
 
 
 @strategy
@@ -72,7 +62,7 @@ def gradient_boosting(
 
     `rate` shrinks each tree's step. Friedman, "Greedy Function Approximation" (2001).
     """
-    return walk_forward(bars, _models().gradient_boosting(trees, depth, rate), window=window, refit=refit)
+    return walk_forward(bars, untrained.gradient_boosting(trees, depth, rate), window=window, refit=refit)
 
 
 @strategy
@@ -81,7 +71,7 @@ def sliding_window(bars: Bars, models: int = 7, decay: float = 0.8, window: int 
 
     Each weighs `decay` times as much as the next newer one.
     """
-    return walk_forward(bars, _models().ridge(), window=window, refit=refit, keep=models, decay=decay)
+    return walk_forward(bars, untrained.ridge(), window=window, refit=refit, keep=models, decay=decay)
 
 
 @strategy
@@ -93,7 +83,7 @@ def rwma_forest(
     A wrong vote multiplies a tree's weight by `beta`.
     """
     forecast = partial(_weighted_majority, beta=beta)
-    return walk_forward(bars, _models().forest(trees, depth), window=window, refit=refit, forecast=forecast)
+    return walk_forward(bars, untrained.forest(trees, depth), window=window, refit=refit, forecast=forecast)
 
 
 def _tree_votes(forest: RandomForestClassifier, features: np.ndarray) -> np.ndarray:

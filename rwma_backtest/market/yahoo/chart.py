@@ -13,6 +13,9 @@ from http import HTTPStatus
 from time import sleep
 from typing import Any
 
+lazy from yfinance.data import YfData
+lazy from yfinance.exceptions import YFRateLimitError
+
 from rwma_backtest import clock
 from rwma_backtest.errors import DataError
 
@@ -108,9 +111,6 @@ def _daily(ticker: str, start: datetime, end: datetime) -> Chart:
 
 def ask(ticker: str, query: Mapping[str, object]) -> Chart:
     """One request, through the client in which yfinance keeps Yahoo's cookies."""
-    from yfinance.data import YfData
-    from yfinance.exceptions import YFRateLimitError
-
     try:
         response = YfData().get(URL + ticker, params=dict(query), timeout=TIMEOUT)
     except YFRateLimitError as error:

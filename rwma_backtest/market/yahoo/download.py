@@ -10,6 +10,7 @@ from rwma_backtest import clock
 from rwma_backtest.errors import DataError
 from rwma_backtest.market.yahoo import chart, repair
 from rwma_backtest.market.yahoo.exchanges import MIDNIGHT, Exchange, calendar_of
+lazy from rwma_backtest.market.yahoo.parsing import parse
 
 COLUMNS = [*repair.PRICES, "Volume"]
 
@@ -33,8 +34,6 @@ class _Heading:
 
 
 def download(ticker: str) -> Download:
-    from rwma_backtest.market.yahoo.parsing import parse  # imports yfinance
-
     fetched = clock.now()
     reply = chart.whole_history(ticker)
     heading = _read_heading(reply)

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from rwma_backtest.errors import counted
 from rwma_backtest.formats import figure, share
 from rwma_backtest.learners.bounds import Guarantees
 from rwma_backtest.report.sentences import UNKNOWN_DIVIDENDS
 from rwma_backtest.report.terminal.printing import say, say_whole, table
-
-if TYPE_CHECKING:  # `rwma bound` needs neither pandas nor the strategies
-    from rwma_backtest.analysis.inspection import Inspection
-    from rwma_backtest.experts.listing import Listed
+lazy from rwma_backtest.analysis.inspection import Inspection
+lazy from rwma_backtest.experts.listing import Listed
 
 RULE_LABELS = {"wma": "WMA", "rwma": "RWMA", "rwma_best_beta": "RWMA, best beta", "rwma_anytime": "RWMA, anytime"}
 
