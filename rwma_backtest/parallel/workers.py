@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator, Sized
 from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cached_property
 from typing import cast
 
+lazy import cloudpickle
 lazy import loky
 
 from rwma_backtest import progress
+from rwma_backtest.errors import RwmaError
 from rwma_backtest.experts.pool import Pool
 from rwma_backtest.market.watchlist import Entry
 from rwma_backtest.parallel.cluster import Cluster
@@ -94,14 +97,27 @@ class Workers(ExitStack):
     def _start(self, seconds: list[float], jobs_left: int) -> Cluster | Processes | None:
         settings = self._settings
         if settings.scheduler:
+            if self._why_unsendable:
+                raise RwmaError(
+                    f"A strategy cannot be sent to the cluster ({self._why_unsendable}). Move it to a plugin file."
+                )
             return Cluster(settings.scheduler, self._pool, settings)
         # The first task also loads the kernels, so it says little about the others.
         is_long = len(seconds) > 1 and min(seconds[-2:]) * jobs_left > WORTH_PROCESSES
         if not (is_long or jobs_left >= SURELY_WORTH_IT or settings.jobs) or settings.jobs == 1:
             return None
 
-        cores = min(settings.jobs or loky.cpu_count(), jobs_left)
-        return Processes(cores - 1, self._pool, settings) if cores > 1 else None
+        cores = min(settings.jobs or loky.cpu_count(), jobs_left)  # loky knows a container's share of the cores
+        return Processes(cores - 1, self._pool, settings) if cores > 1 and not self._why_unsendable else None
+
+    @cached_property
+    def _why_unsendable(self) -> str | None:
+        """A function from a script travels with all that it uses. A connection or a lazy import cannot."""
+        try:
+            cloudpickle.dumps(self._settings.strategies)
+        except Exception as error:  # each object fails in its own way
+            return str(error)
+        return None
 
 
 def _run_here[Given: Entry, Argument, Done](

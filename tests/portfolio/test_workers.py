@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -39,6 +40,20 @@ def test_worker_processes_give_the_serial_result(options):
     serial, parallel = (rb.backtest("folder", jobs=jobs, **options) for jobs in (1, 2))
     assert parallel.summary() == serial.summary()
     assert parallel.daily.equals(serial.daily)
+
+
+def test_a_strategy_that_cannot_be_sent_runs_in_this_process(options):
+    lock = threading.Lock()
+
+    @rb.strategy
+    def locked(bars):
+        with lock:
+            return bars.close.diff()
+
+    serial, parallel = (rb.backtest("folder", strategies=locked, jobs=jobs) for jobs in (1, 2))
+    assert parallel.summary() == serial.summary()
+    with pytest.raises(rb.RwmaError, match=r"cannot be sent to the cluster .*lock.* plugin file"):
+        rb.backtest("folder", strategies=locked, scheduler="tcp://127.0.0.1:0")
 
 
 def test_a_cluster_gives_the_serial_result_though_a_worker_is_killed(options, tmp_path):
