@@ -7,6 +7,8 @@ import threading
 import types
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 lazy from importlib.metadata import entry_points
 
@@ -133,9 +135,10 @@ def _comes_from(folder: Path, module: str) -> bool:
 
 def _run_file(file: Path) -> types.ModuleType:
     """Run a file as a module, under a name that no library has."""
-    module = types.ModuleType(f"rwma_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}")
+    name = f"rwma_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(file))))
     module.__file__ = str(file)
-    sys.modules[module.__name__] = module  # dataclasses look their module up
+    sys.modules[name] = module  # dataclasses look their module up
     try:
         exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
