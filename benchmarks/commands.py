@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import rwma_backtest as rb
-from benchmarks import inputs
-from benchmarks.measure import SCRIPTS, alone, faster, in_turn, once, python, rwma, seconds
+from benchmarks import inputs, peer
+from benchmarks.measure import alone, faster, in_turn, once, rwma, seconds
 
 
 def rows() -> Iterator[str]:
@@ -15,9 +15,9 @@ def rows() -> Iterator[str]:
     yield alone("`rwma --help`", seconds(rwma("--help")))
     uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(Path("kernels").resolve())}
     yield alone("The first `rwma run`, which compiles", once(rwma("run", env=uncompiled))[0])
-    times = in_turn(rwma("run", file, "--no-report"), python(SCRIPTS / "vectorbt_crossovers.py", file), 3)
+    times = in_turn(rwma("run", file, "--no-report"), peer.script("vectorbt_crossovers.py", file), 5, 1)
     yield faster("`run --no-report`", "vectorbt script", times)
-    times = in_turn(rwma("run", file), python(SCRIPTS / "quantstats_report.py", file), 5, 1)
+    times = in_turn(rwma("run", file), peer.script("quantstats_report.py", file), 5, 1)
     yield faster("`run` with its report", "quantstats script", times)
     yield alone("`run`, one year", seconds(rwma("run", year), 3))
     yield alone("`run`, 98 years", seconds(rwma("run", inputs.century()), 3))

@@ -6,10 +6,9 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-import vectorbt
 
 import rwma_backtest as rb
-from benchmarks import inputs
+from benchmarks import inputs, peer
 from benchmarks.measure import alone, faster, in_turn, once, rwma, slower
 
 DAYS, TOPS = range(21, 253, 12), range(2, 12, 2)
@@ -30,40 +29,21 @@ def rotation_orders(close: pd.DataFrame, days: int, top: int) -> pd.DataFrame:
     return (is_chosen / top)[gain.notna().any(axis=1)].reindex(close.index).shift()
 
 
-def vectorbt_books(
-    close: pd.DataFrame, opens: pd.DataFrame, orders: list[pd.DataFrame], cost: float
-) -> vectorbt.Portfolio:
-    """An account for each table of orders."""
-    return vectorbt.Portfolio.from_orders(
-        np.tile(close, len(orders)),
-        size=np.hstack(orders),
-        size_type="targetpercent",
-        price=np.tile(opens, len(orders)),
-        fees=cost,
-        group_by=np.arange(len(orders)).repeat(close.shape[1]),
-        cash_sharing=True,
-        call_seq="auto",
-        freq="D",
-    )
-
-
 def rows() -> Iterator[str]:
     universe = {f"S{seed}": rb.load_prices(inputs.made_up(5040, seed)) for seed in range(100)}
     close, opens = table(universe, "close"), table(universe, "open")
     orders = [rotation_orders(close, days, top) for days, top in product(DAYS, TOPS)]  # the peer gets these for nothing
     run = partial(rb.backtest, universe, strategies=ROTATIONS, start=close.index[0])
 
-    free, theirs = run(cost_bps=0, cash=100), vectorbt_books(close, opens, orders[::11], cost=0).value()
+    free = run(cost_bps=0, cash=100)
+    theirs = peer.result("vectorbt_jobs:equity_without_costs", close, opens, orders[::11])
     ours = np.column_stack([free.expert(name).daily.equity for name in free.experts.index[::11]])
-    gap = np.abs(ours / theirs.to_numpy() - 1).max()
+    gap = np.abs(ours / theirs - 1).max()
     assert gap < 1e-8, gap
     yield f"| Largest difference from vectorbt's daily equity, 10 rotations over 100 symbols | {gap:.0e} | | |"
 
-    def with_vectorbt() -> None:
-        books = vectorbt_books(close, opens, orders, cost=5e-4)
-        books.total_return(), books.sharpe_ratio(), books.max_drawdown()
-
-    times = in_turn(lambda: run().experts, with_vectorbt, 3)
+    with peer.job("vectorbt_jobs:rotations", close, opens, orders) as vectorbt:
+        times = in_turn(lambda: run().experts, vectorbt, 3, 1)
     yield faster("100 monthly rotations over 100 symbols", "vectorbt", times)
 
     inputs.folder_of(500, "few")

@@ -8,12 +8,10 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import psutil
 
-SCRIPTS = Path(__file__).parent / "scripts"
 STALE = 3  # the exit status of `rwma signal` on old prices, after it has done all of its work
 
 
@@ -33,21 +31,26 @@ def seconds(job: Callable[[], Any], repeats: int = 7, warm_up: bool = True) -> f
 def in_turn(
     ours: Callable[[], Any], other: Callable[[], Any], rounds: int = 5, repeats: int = 3
 ) -> tuple[float, float]:
-    """The median times of two functions. They take turns, so that a slow spell of the machine hits both."""
+    """The median times of two functions. They take turns, so that a slow spell of the machine hits both.
+
+    A turn has `repeats` runs, since a short job is slower just after another one.
+    """
     ours(), other()
-    pairs = [(seconds(ours, repeats, warm_up=False), seconds(other, 1, warm_up=False)) for _ in range(rounds)]
+    pairs = [(seconds(ours, repeats, warm_up=False), seconds(other, repeats, warm_up=False)) for _ in range(rounds)]
     return statistics.median(pair[0] for pair in pairs), statistics.median(pair[1] for pair in pairs)
 
 
-def python(*words: object, **options: Any) -> Callable[[], Any]:
-    command = [sys.executable, *map(str, words)]
-
+def command(*words: object, **options: Any) -> Callable[[], Any]:
     def job() -> None:
-        done = subprocess.run(command, check=False, capture_output=True, **options)
+        done = subprocess.run([str(word) for word in words], check=False, capture_output=True, **options)
         if done.returncode != STALE:
             done.check_returncode()
 
     return job
+
+
+def python(*words: object, **options: Any) -> Callable[[], Any]:
+    return command(sys.executable, *words, **options)
 
 
 def rwma(*words: object, **options: Any) -> Callable[[], Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import rwma_backtest as rb
-from benchmarks import inputs, peers
+from benchmarks import inputs, peer
 from benchmarks.measure import alone, faster, in_turn, once, python, seconds, slower
 from rwma_backtest.engine.backtest import prepare, run_backtest
 from rwma_backtest.market.sources import load_one
@@ -27,9 +27,8 @@ def plugin_cross(bars: rb.Bars, fast: int, slow: int) -> np.ndarray:
 def rows() -> Iterator[str]:
     sp500, nasdaq = rb.load_prices("sample:sp500"), rb.load_prices("sample:nasdaq")
     result = rb.backtest(sp500, strategies="sma_cross:fast=5..50..5:slow=60..200..20", fill="open")
-    gap = np.abs(
-        peers.vectorbt_books(sp500, result.votes).total_return().to_numpy() - result.experts.total_return
-    ).max()
+    theirs = peer.result("vectorbt_jobs:total_returns", sp500, result.votes)
+    gap = np.abs(theirs - result.experts.total_return).max()
     assert gap < 1e-8, gap
     yield f"| Largest difference from vectorbt's returns, 80 rules | {gap:.0e} | | |"
 
@@ -39,11 +38,13 @@ def rows() -> Iterator[str]:
         ("one year", nasdaq[-453:], "SMA"),
     ):
         ours = partial(figures, prices, inputs.CROSSOVERS.format(f"{average.lower()}_cross"))
-        times = in_turn(ours, peers.raptor_crossovers(prices, average, range(2, 102), range(102, 202)))
+        with peer.job("raptorbt_jobs:crossovers", prices, average, range(2, 102), range(102, 202)) as raptorbt:
+            times = in_turn(ours, raptorbt)
         yield faster(f"10,000 {average} crossovers, {name}", "raptorbt", times)
     ours = partial(figures, sp500, inputs.SIXTY_CROSSOVERS)
-    peer = peers.raptor_crossovers(sp500, "SMA", range(5, 35, 5), range(110, 210, 10))
-    yield faster("60 crossovers", "raptorbt", in_turn(ours, peer, 21))
+    with peer.job("raptorbt_jobs:crossovers", sp500, "SMA", range(5, 35, 5), range(110, 210, 10)) as raptorbt:
+        times = in_turn(ours, raptorbt, 11, 9)
+    yield faster("60 crossovers", "raptorbt", times)
     yield alone("The default pool, with its summary", seconds(lambda: rb.backtest(sp500).summary()))
 
     def unchecked(strategy: Any) -> Any:

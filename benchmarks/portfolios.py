@@ -4,14 +4,14 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import inputs
-from benchmarks.measure import SCRIPTS, alone, faster, in_turn, once, python, rwma, slower
+from benchmarks import inputs, peer
+from benchmarks.measure import alone, faster, in_turn, once, rwma, slower
 
 
 def rows() -> Iterator[str]:
     files = inputs.folder_of(500, "few")
     crossovers = ["-s", inputs.SIXTY_CROSSOVERS, "--no-report"]
-    times = in_turn(rwma("run", "few", *crossovers), python(SCRIPTS / "raptorbt_symbols.py", "few"), 3, 1)
+    times = in_turn(rwma("run", "few", *crossovers), peer.script("raptorbt_symbols.py", "few"), 3, 1)
     yield faster("500 symbols x 60 crossovers", "pandas and raptorbt", times)
     yield alone("500 symbols x the default pool", *once(rwma("run", "few", "--no-report")))
     yield alone("The same with its report", *once(rwma("run", "few")))

@@ -1,15 +1,14 @@
 """A plugin with a trailing stop and a target, from prices to every variant's figures, look-ahead check included."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import product
 
 import numpy as np
 import pandas as pd
-import raptorbt
 import talib
 
 import rwma_backtest as rb
+from benchmarks import peer
 from benchmarks.measure import faster, in_turn
 
 TRAILS = [percent / 100 for percent in range(1, 21)]
@@ -35,30 +34,23 @@ def figures(prices: pd.DataFrame, periods: range) -> tuple[pd.DataFrame, pd.Data
     return result.experts, result.daily
 
 
-def raptor_stops(prices: pd.DataFrame, periods: range) -> Callable[[], list]:
-    """The same signals and limits, though raptorbt tests its limits inside the day. Its signals are not timed."""
-    columns = [prices[name].to_numpy(float, copy=True) for name in ("open", "high", "low", "close", "volume")]
-    close = columns[3]
-    items = []
-    for days, trail, target in product(periods, TRAILS, TARGETS):
-        config = raptorbt.BacktestConfig(fees=5e-4, fill_timing="next_bar_open")
-        config.set_trailing_stop(trail)
-        config.set_fixed_target(target)
-        average = talib.SMA(close, days)
-        entries, exits = crossing(close, average), close < average
-        items.append(raptorbt.BatchSingleItem(f"{days}/{trail}/{target}", entries, exits, config=config))
-    stamps = prices.index.as_unit("ns").to_numpy().astype(np.int64)
-    return lambda: [result.metrics for _, result in raptorbt.batch_single_backtest(stamps, *columns, items)]
+def signals(prices: pd.DataFrame, days: int) -> tuple[np.ndarray, np.ndarray]:
+    """The entries and exits of `stopped`, for raptorbt."""
+    close = prices.close.to_numpy(float, copy=True)
+    average = talib.SMA(close, days)
+    return crossing(close, average), close < average
 
 
 def rows() -> Iterator[str]:
     prices = rb.load_prices("sample:sp500")
     for periods in PERIODS:
         variants = len(periods) * len(TRAILS) * len(TARGETS)
-        ours, peer = partial(figures, prices, periods), raptor_stops(prices, periods)
-        # Both must do the same work. Each of raptorbt's trades is two of ours, a purchase and a sale.
-        experts, _ = ours()
-        peer_trades = 2 * sum(metrics.total_trades for metrics in peer())
-        assert abs(experts.trades.sum() / peer_trades - 1) < 0.05, (experts.trades.sum(), peer_trades)
-        times = in_turn(ours, peer)
+        ours = partial(figures, prices, periods)
+        their_signals = [signals(prices, days) for days in periods]
+        with peer.job("raptorbt_jobs:stops", prices, their_signals, TRAILS, TARGETS) as raptorbt:
+            # Both must do the same work. Each of raptorbt's trades is two of ours, a purchase and a sale.
+            experts, _ = ours()
+            peer_trades = 2 * sum(raptorbt())
+            assert abs(experts.trades.sum() / peer_trades - 1) < 0.05, (experts.trades.sum(), peer_trades)
+            times = in_turn(ours, raptorbt)
         yield faster(f"{variants:,} variants with a trailing stop and a target, checked", "raptorbt", times)
