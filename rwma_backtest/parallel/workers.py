@@ -99,7 +99,8 @@ class Workers(ExitStack):
         if settings.scheduler:
             if self._why_unsendable:
                 raise RwmaError(
-                    f"A strategy cannot be sent to the cluster ({self._why_unsendable}). Move it to a plugin file."
+                    f"A strategy or learner cannot be sent to the cluster ({self._why_unsendable}). "
+                    "Move a strategy to a plugin file, or run without --scheduler."
                 )
             return Cluster(settings.scheduler, self._pool, settings)
         # The first task also loads the kernels, so it says little about the others.
@@ -112,9 +113,9 @@ class Workers(ExitStack):
 
     @cached_property
     def _why_unsendable(self) -> str | None:
-        """A function from a script travels with all that it uses. A connection or a lazy import cannot."""
+        """A strategy or learner from a script travels with all that it uses. A connection or a lazy import cannot."""
         try:
-            cloudpickle.dumps(self._settings.strategies)
+            cloudpickle.dumps(self._settings)
         except Exception as error:  # each object fails in its own way
             return str(error)
         return None

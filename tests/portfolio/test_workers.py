@@ -56,6 +56,24 @@ def test_a_strategy_that_cannot_be_sent_runs_in_this_process(options):
         rb.backtest("folder", strategies=locked, scheduler="tcp://127.0.0.1:0")
 
 
+def test_so_does_such_a_learner(options):
+    lock = threading.Lock()
+
+    class Locked(rb.Learner):
+        def start(self, prior, seed):
+            return prior.copy()
+
+        def weights(self, state):
+            return state
+
+        def update(self, state, losses):
+            with lock:
+                state *= 1 - losses / 10
+
+    serial, parallel = (rb.backtest("folder", learner=Locked(), strategies="momentum", jobs=jobs) for jobs in (1, 2))
+    assert parallel.daily.equals(serial.daily)
+
+
 def test_a_cluster_gives_the_serial_result_though_a_worker_is_killed(options, tmp_path):
     marker = tmp_path / "killed"
 
