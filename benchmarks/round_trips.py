@@ -25,7 +25,7 @@ def rows() -> Iterator[str]:
     sp500 = rb.load_prices("sample:sp500")
     result = rb.backtest(sp500, strategies=RULES, fill="open")
     experts, cash = result.experts, result.daily.equity.iloc[0]
-    trips = peer.result("vectorbt_jobs:round_trips", sp500, result.votes)
+    trips, by_side = peer.result("vectorbt_jobs:round_trips", sp500, result.votes)
     gap = max(
         profit_gap(result.expert(name).round_trips, trips[trips["Column"] == name], cash) for name in experts.index
     )
@@ -33,7 +33,6 @@ def rows() -> Iterator[str]:
     job = f"Largest difference from vectorbt's profits, {len(trips):,} round trips of {len(experts)} rules"
     yield f"| {job} | {gap:.0e} | | |"
 
-    by_side = peer.result("vectorbt_jobs:trip_figures", sp500, result.votes)
     gaps = []
     for prefix, theirs in zip(("", "long_", "short_"), by_side, strict=True):
         theirs[np.isinf(theirs)] = np.nan  # a profit factor without a loss

@@ -1,4 +1,4 @@
-"""Jobs for raptorbt. Each function makes the signals, which are not timed, and returns the job."""
+"""Jobs for raptorbt. Each function prepares its items, which is not timed, and returns the job."""
 
 from collections.abc import Callable
 from itertools import product

@@ -11,18 +11,16 @@ def total_returns(prices: pd.DataFrame, votes: pd.DataFrame) -> np.ndarray:
     return _signal_books(prices, votes).total_return().to_numpy()
 
 
-def round_trips(prices: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
-    """Every position, with its profit as a share of the starting cash."""
+def round_trips(prices: pd.DataFrame, votes: pd.DataFrame) -> tuple[pd.DataFrame, list[np.ndarray]]:
+    """Every position, with its profit as a share of the starting cash, and the figures of the closed ones.
+
+    Those are counts, win rates and profit factors: of all, of the long ones and of the short ones.
+    """
     books = _signal_books(prices, votes)
-    trips = books.positions.records_readable
-    return trips.assign(PnL=trips["PnL"] / books.init_cash.iloc[0])
-
-
-def trip_figures(prices: pd.DataFrame, votes: pd.DataFrame) -> list[np.ndarray]:
-    """Counts, win rates and profit factors of the closed positions: of all, of the long ones and of the short ones."""
-    closed = _signal_books(prices, votes).positions.closed
+    trips, closed = books.positions.records_readable, books.positions.closed
     sides = closed, closed.long, closed.short
-    return [np.column_stack([side.count(), side.win_rate(), side.profit_factor()]) for side in sides]
+    figures = [np.column_stack([side.count(), side.win_rate(), side.profit_factor()]) for side in sides]
+    return trips.assign(PnL=trips["PnL"] / books.init_cash.iloc[0]), figures
 
 
 def equity_without_costs(close: pd.DataFrame, opens: pd.DataFrame, orders: list[pd.DataFrame]) -> np.ndarray:
