@@ -15,6 +15,7 @@ lazy from rwma_backtest.experts.plugins import load_plugins
 lazy from rwma_backtest.experts.pool import make_pool
 lazy from rwma_backtest.market.watchlist import load_all
 lazy from rwma_backtest.report.terminal.listings import show_strategies
+lazy from rwma_backtest.workspace.config import make_request
 lazy from rwma_backtest.workspace.scaffold import init_workspace, new_strategy
 
 
@@ -48,7 +49,7 @@ def _announce(made: list[Path], notes: list[str]) -> None:
 @options.flags("plugins", *options.COMMON)
 def strategies(**flags: object) -> None:
     """List the strategies with their parameters."""
-    request = console.request_of(flags)
+    request = make_request(flags)
     listed, broken = list_strategies(request.settings.plugins)
     console.hint_at_strategies(request)
     console.warn(broken)
@@ -69,7 +70,7 @@ def check(specs: tuple[str, ...], source: tuple[str, ...], plugins: tuple[str, .
     """
     files = tuple(spec for spec in specs if spec.endswith(".py"))
     names = [spec for spec in specs if spec not in files]
-    request = console.request_of(flags | {"plugins": plugins + files})
+    request = make_request(flags | {"plugins": plugins + files})
     settings = request.settings
     console.hint_at_strategies(request)
     if files or not names:

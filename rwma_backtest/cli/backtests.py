@@ -17,6 +17,7 @@ lazy from rwma_backtest.report.files import write_comparison
 lazy from rwma_backtest.report.terminal.backtests import show_run
 lazy from rwma_backtest.report.terminal.comparison import show_comparison
 lazy from rwma_backtest.report.terminal.explanation import show_explanation
+lazy from rwma_backtest.workspace.config import make_request
 
 SHOWN_EXPERTS = 15
 
@@ -30,7 +31,7 @@ def run(**flags: object) -> None:
     A SOURCE is a file, a folder, a Yahoo ticker, sample:sp500 or sample:nasdaq. Several symbols make a
     portfolio: an account each, or one for all with --joint. With none: the workspace's sources, else sample:sp500.
     """
-    request = console.request_of(flags)
+    request = make_request(flags)
     settings, command = request.settings, request.command
     if command.report:
         check_writable(request.report_folder)
@@ -70,7 +71,7 @@ def explain(date: str | None, everyone: bool, **flags: object) -> None:
 
     It takes one symbol, or those of a joint run.
     """
-    request = console.request_of(flags)
+    request = make_request(flags)
     pool = prepare(request.settings)
     watchlist = console.watchlist_of(request)
     backtest = run_one_account(watchlist, pool, request.settings)
@@ -99,7 +100,7 @@ def compare(test_from: str | None, everything: bool, **flags: object) -> None:
 
     With several symbols, each choice's figures are those of its portfolio.
     """
-    request = console.request_of(flags)
+    request = make_request(flags)
     settings, command = replace(request.settings, benchmark=None), request.command
     day = parse_day("--test-from", test_from) if test_from else None
     if command.report:

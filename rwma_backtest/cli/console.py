@@ -9,13 +9,9 @@ from rwma_backtest.errors import RwmaError, some
 from rwma_backtest.output import check_not_input, check_writable, json_text, printable
 lazy from rwma_backtest.market.sources import SAMPLES
 lazy from rwma_backtest.market.watchlist import Watchlist, gather
-lazy from rwma_backtest.workspace.config import Request, make_request
+lazy from rwma_backtest.workspace.config import Request
 
 SOME_FAILED = 3  # the exit status when there are results, but not for every symbol
-
-
-def request_of(flags: Mapping[str, object]) -> Request:
-    return make_request(flags)
 
 
 def tell(text: str) -> None:

@@ -24,7 +24,7 @@ lazy from rwma_backtest.daily.text import show_morning
 lazy from rwma_backtest.engine.backtest import prepare
 lazy from rwma_backtest.market.watchlist import Watchlist, gather
 lazy from rwma_backtest.report import sentences
-lazy from rwma_backtest.workspace.config import Request
+lazy from rwma_backtest.workspace.config import Request, make_request
 
 SHOWN_OBJECTIONS = 8
 
@@ -52,7 +52,7 @@ def signal(
 
     With no SOURCE: the workspace's sources.
     """
-    request = console.request_of(flags | {"sources": sources})
+    request = make_request(flags | {"sources": sources})
     if history:
         _history(request, sources, as_path("csv", csv) if csv else None)
     elif csv:
@@ -73,7 +73,7 @@ def orders(in_account: float | None, csv: str | None, replay: str | None, anew: 
 
     It records the calls as signal does, and places no order. With no SOURCE: the workspace's sources.
     """
-    request = console.request_of(flags)
+    request = make_request(flags)
     settings, command = request.settings, request.command
     table = as_path("csv", csv) if csv else None
     if table and replay:

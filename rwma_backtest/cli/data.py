@@ -12,6 +12,7 @@ lazy from rwma_backtest.analysis.inspection import Inspection, inspect_prices
 lazy from rwma_backtest.market.sources import Source, is_ticker, load, only
 lazy from rwma_backtest.market.watchlist import gather, per_symbol, unused
 lazy from rwma_backtest.report.terminal.listings import show_fetched, show_readings
+lazy from rwma_backtest.workspace.config import make_request
 
 
 @options.command()
@@ -22,7 +23,7 @@ def fetch(tickers: tuple[str, ...], **flags: object) -> None:
 
     With no TICKER: those among the workspace's sources.
     """
-    request = console.request_of(flags)
+    request = make_request(flags)
     wanted = dict.fromkeys(tickers or filter(is_ticker, request.command.sources))
     if not wanted:
         raise RwmaError("There is no ticker. Name one, like: rwma fetch SPY")
@@ -52,7 +53,7 @@ def _fetch(ticker: str, settings: Settings) -> Inspection:
 @options.flags(*options.READING, *options.COMMON)
 def inspect(source: str | None, **flags: object) -> None:
     """Show how a source is read, and what is wrong with it."""
-    request = console.request_of(flags)
+    request = make_request(flags)
     watchlist = gather(source or console.one_source(request), request.settings)
     read, failed = [], dict(watchlist.failed)
     for entry in watchlist.entries:

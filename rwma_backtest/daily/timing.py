@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 lazy import exchange_calendars
-lazy from exchange_calendars import ExchangeCalendar
 
 from rwma_backtest.errors import DataError, some
 from rwma_backtest.market.calendars import close_of, steps_of, trading_days
@@ -141,5 +140,5 @@ def matching_calendar(dates: np.ndarray) -> str | None:
 
 
 @cache
-def _exchange(calendar: str) -> ExchangeCalendar:
+def _exchange(calendar: str) -> exchange_calendars.ExchangeCalendar:
     return exchange_calendars.get_calendar(calendar)

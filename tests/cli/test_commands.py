@@ -70,20 +70,22 @@ def test_every_command_takes_a_workspace():
     assert all("--workspace" in cli(name, "--help").stdout for name in rwma.commands)
 
 
+def modules_loaded_by(code):
+    script = f"import sys; {code}; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    return set(done.stdout.split())
+
+
 def test_help_loads_no_heavy_library():
-    script = "import sys, rwma_backtest.cli.main; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"numpy", "pandas", "numba", "rich", "matplotlib"} & set(loaded)
+    loaded = modules_loaded_by("import rwma_backtest.cli.main")
+    assert not {"numpy", "pandas", "numba", "rich", "matplotlib"} & loaded
 
 
 def test_a_run_without_a_report_loads_no_library_that_it_does_not_use():
-    script = (
-        "import sys; from rwma_backtest.cli.main import rwma; "
-        "rwma(['run', '--no-report'], standalone_mode=False); print(*sys.modules)"
-    )
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    code = "from rwma_backtest.cli.main import rwma; rwma(['run', '--no-report'], standalone_mode=False)"
+    loaded = modules_loaded_by(code)
     assert "numba" in loaded
-    assert not {"bokeh", "distributed", "exchange_calendars", "matplotlib", "sklearn", "yfinance"} & set(loaded)
+    assert not {"bokeh", "distributed", "exchange_calendars", "matplotlib", "sklearn", "yfinance"} & loaded
 
 
 def test_an_ascii_terminal_and_a_folder_with_accents():

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rwma_backtest.errors import DataError
-from rwma_backtest.market.calendars import weekday
+from rwma_backtest.market.calendars import DAY, weekday
 from rwma_backtest.market.readers.dates import Dates, from_moments
 from rwma_backtest.market.readers.stamps import HOUR, MINUTE
 
@@ -99,7 +99,7 @@ def _evenings_moved(local: Dates) -> Dates:
 
 
 def _moved_on(dates: Dates, rows: np.ndarray) -> Dates:
-    days = np.where(rows, dates.days + np.timedelta64(1, "D"), dates.days)
+    days = np.where(rows, dates.days + DAY, dates.days)
     return replace(dates, days=days, style=f"{dates.style}, stamped the evening before")
 
 
